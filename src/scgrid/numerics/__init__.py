@@ -1,0 +1,1 @@
+"""Numerical building blocks, each written once."""
