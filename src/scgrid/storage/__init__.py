@@ -1,0 +1,1 @@
+"""Readers, zarr data sets and the result store."""
