@@ -1,0 +1,1 @@
+"""Config to designs to plan to engines; measurement; MLflow tracking."""

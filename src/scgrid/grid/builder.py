@@ -1,0 +1,148 @@
+"""Collects the tasks and entries of a plan, and gives each task the key of all that decides its result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from scgrid.core.errors import InputError
+from scgrid.core.fingerprint import fingerprint
+from scgrid.core.hashing import digest
+from scgrid.core.types import Cost, Scale, Shape
+from scgrid.grid.designs._design import Case
+from scgrid.grid.plan import CaseInfo, Entry, Part, Plan, Task
+from scgrid.grid.variants import Variant
+from scgrid.methods.contract import Method
+from scgrid.methods.normalisation import unavailable_reason
+from scgrid.methods.registry import missing_package, traits
+from scgrid.storage.dataset import StoredMatrix
+from scgrid.storage.selection import Selection
+from scgrid.storage.store import Store
+
+MOST_TASKS = 1_000_000
+QUICK_SECONDS = 60
+"""A method runs by default if one split is estimated to take no longer, or if it is the quickest."""
+LIGHT = Cost(seconds=0.05, memory_mb=50)
+
+
+@dataclass(frozen=True)
+class MethodInput:
+    """What planning needs to know of one split, worked out once for all methods."""
+
+    shape: Shape
+    scales: frozenset[Scale]
+
+    def shape_for(self, method: Method) -> Shape:
+        genes = self.shape.genes if method.genes == "all" else min(self.shape.genes, method.genes)
+        return replace(self.shape, genes=genes, values_per_cell=min(self.shape.values_per_cell, genes / 2))
+
+    def cost(self, method: Method) -> Cost:
+        estimate, values = method.estimate(self.shape_for(method)), self.shape.stored_values
+        return Cost(estimate.seconds + 3e-8 * values, estimate.memory_mb + 8e-6 * values)
+
+    def skip_reason(self, method: Method) -> str | None:
+        reasons = (unavailable_reason(scale, method.normalisation) for scale in sorted(self.scales))
+        return next(filter(None, reasons), None) or method.skip_reason(self.shape_for(method))
+
+
+class PlanBuilder:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.tasks: dict[str, Task] = {}
+        self.entries: list[Entry] = []
+        self.cases: list[CaseInfo] = []
+        # Cached for one plan only: a notebook's user may edit a method between two runs.
+        self._code = cache(self._describe_code)
+        self._scale = cache(lambda key: StoredMatrix.open(store, key).scale)
+
+    def describe(self, train: Selection, test: Selection | None = None) -> MethodInput:
+        shape = Shape(
+            cells=len(train),
+            genes=len(train.genes),
+            values_per_cell=float(train.cells["detected"].mean()),
+            populations=len(train.sizes("label")),
+            batch_sizes=train.sizes("batch"),
+            query_cells=0 if test is None else len(test),
+        )
+        keys = {key for part in (train, test) if part is not None for key in part.cells["matrix"].unique()}
+        return MethodInput(shape, frozenset(map(self._scale, keys)))
+
+    def affordable(self, variants: list[Variant], given: MethodInput) -> list[Variant]:
+        """The variants less those of the default set that are slow here or not installed, which a note names."""
+        seconds = [given.cost(variant.method).seconds for variant in variants]
+        limit = max(QUICK_SECONDS, 3 * min(seconds))
+        kept: list[Variant] = []
+        left_out: list[Variant] = []
+        for variant, needed in zip(variants, seconds, strict=True):
+            unfit = variant.only_if_quick and (needed > limit or missing_package(type(variant.method)))
+            (left_out if unfit else kept).append(variant)
+        if left_out:
+            names = ", ".join(dict.fromkeys(variant.name for variant in left_out))
+            self.cases[-1].notes.append(f"Not run by default, being slow here or not installed: {names}.")
+        return kept
+
+    def add_task(
+        self,
+        module: str,
+        title: str,
+        arguments: dict[str, Any],
+        *,
+        inputs: Sequence[str] = (),
+        variant: Variant | None = None,
+        libraries: tuple[str, ...] = (),
+        cost: Cost = LIGHT,
+        skip: str | None = None,
+    ) -> str:
+        """Its key. With a `variant`, the task's function is also given that configured `method`."""
+        kind = type(variant.method) if variant else None
+        code, versions, preload, missing = self._code(module, kind, libraries)
+        settings = variant.method.model_dump(mode="json") if variant else None
+        key = digest(code, arguments, inputs, settings)
+        if key not in self.tasks:
+            if len(self.tasks) == MOST_TASKS:
+                raise InputError(f"The grid has more than {MOST_TASKS:,} tasks. Split it into several runs.")
+            if variant:
+                method = {"reference": variant.reference, "task": variant.method.task, "settings": settings}
+                arguments = arguments | {"method": method}
+            skip = missing or skip or next(filter(None, (self.tasks[needed].skip for needed in inputs)), None)
+            uses_gpu = bool(kind and kind.uses_gpu)
+            self.tasks[key] = Task(
+                key, title, module, arguments, tuple(inputs), preload, versions, cost, uses_gpu, skip
+            )
+        return key
+
+    def add_entry(
+        self,
+        experiment: str,
+        case: Case,
+        variant: Variant,
+        parts: list[Part],
+        axes: dict[str, Any] | None = None,
+    ) -> None:
+        """`axes` are further settings to list, such as an upstream corrector."""
+        settings = variant.method.shown_settings() | case.axes | (axes or {})
+        declared = traits(type(variant.method))
+        entry = Entry(experiment, case.dataset, case.axes, variant.name, variant.reference, settings, declared, parts)
+        self.entries.append(entry)
+
+    def plan(self) -> Plan:
+        titles = {key: task.title for key, task in self.tasks.items()}
+        skips = {key: task.skip for key, task in self.tasks.items() if task.skip}
+        return Plan(self.cases, self.entries, titles, skips)
+
+    @staticmethod
+    def _describe_code(
+        module: str, kind: type[Method] | None, libraries: tuple[str, ...]
+    ) -> tuple[str, dict[str, str], tuple[str, ...], str | None]:
+        """A key of the code that runs, its libraries' versions, the modules to preload, and what is missing."""
+        prints, names = [fingerprint(module)], [module]
+        if kind:
+            source = getattr(kind, "wrapped", kind)
+            prints.append(fingerprint(source.__module__, follow=source is kind))
+            names.append(source.__qualname__)
+            # A user's module may start threads or hang as it loads, so it loads in the task's own process.
+            trusted = (source.__module__,) if source.__module__.startswith(("scgrid.", "sklearn.")) else ()
+            libraries = (*libraries, *trusted, *kind.libraries)
+        versions = {name: version for found in prints for name, version in found.versions.items()}
+        key = digest(names, [found.key for found in prints])
+        return key, versions, (module, *libraries), missing_package(kind) if kind else None

@@ -1,0 +1,1 @@
+"""One module a design, named as in a config. A design only makes splits."""

@@ -1,0 +1,31 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from sklearn.model_selection import StratifiedKFold
+
+from scgrid.core.errors import InputError
+from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
+from scgrid.grid.designs._folds import MOST_FOLDS, splits_by
+
+
+class CrossValidation(SingleDatasetDesign):
+    """Stratified folds over cells."""
+
+    folds: int = Field(5, ge=2, le=MOST_FOLDS)
+
+    def case(self, data: Filtered, seed: int) -> Case:
+        labels = pd.factorize(data.selection.cells["label"])[0]
+        if self.folds > (largest := np.bincount(labels).max()):
+            raise InputError(f"{self.folds} folds are too many: the largest population has {largest} cells.")
+        folds = np.zeros(len(labels), int)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a population smaller than `folds`
+            splitter = StratifiedKFold(self.folds, shuffle=True, random_state=seed)
+            for fold, (_, test) in enumerate(splitter.split(labels, labels)):
+                folds[test] = fold
+        note = (
+            f"Tested on {self.folds} stratified folds of cells. Training and test cells share donors and "
+            "batches, so these scores are optimistic for new samples."
+        )
+        return Case(data.dataset.name, splits_by(data.selection, pd.Series(folds)), (*data.notes, note))

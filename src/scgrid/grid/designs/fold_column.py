@@ -1,0 +1,17 @@
+from scgrid.core.errors import InputError
+from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
+from scgrid.grid.designs._folds import MOST_FOLDS, splits_by, with_known
+
+
+class FoldColumn(SingleDatasetDesign):
+    """The folds that a column of the data names."""
+
+    column: str
+
+    def case(self, data: Filtered, seed: int) -> Case:
+        values = data.dataset.column(self.column).iloc[data.selection.cells["row"]]
+        if values.nunique() > MOST_FOLDS:
+            raise InputError(f"The column {self.column!r} names more than {MOST_FOLDS:,} folds.")
+        selection, folds, notes = with_known(data, values, "fold")
+        note = f"Tested on the folds in the column {self.column!r}."
+        return Case(data.dataset.name, splits_by(selection, folds), (*notes, note))

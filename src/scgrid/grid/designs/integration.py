@@ -1,0 +1,10 @@
+from scgrid.grid.designs._design import POOLED, Case, Filtered, SingleDatasetDesign, Split
+
+
+class Integration(SingleDatasetDesign):
+    """All batches of a data set, corrected together."""
+
+    task = "integrate"
+
+    def case(self, data: Filtered, seed: int) -> Case:
+        return Case(data.dataset.name, [Split(POOLED, data.selection)], data.notes)

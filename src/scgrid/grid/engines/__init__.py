@@ -1,0 +1,1 @@
+"""Engines only place tasks and report lost workers."""

@@ -1,0 +1,1 @@
+"""Running one task in a child process of its own, measured."""

@@ -1,0 +1,121 @@
+"""A process that only imports and forks: one child for each job, one at a time.
+
+Forking a process that has computed is unsafe (OpenMP hangs), and would carry its memory peak along.
+Jobs arrive on standard input and outcomes leave on standard output, as lines of JSON.
+"""
+
+import ctypes
+import faulthandler
+import gc
+import json
+import os
+import select
+import signal
+import sys
+import tempfile
+import time
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from typing import IO, NoReturn
+
+from scgrid.grid.execution.child import run_job
+from scgrid.grid.execution.job import Job, Outcome, outcome
+from scgrid.numerics.jit import compile_kernels
+
+LOG_BYTES = 4000
+PR_SET_PDEATHSIG = 1
+
+
+def serve() -> NoReturn:
+    # Keep the two channels to ourselves: whatever a library prints or reads must not touch them.
+    jobs, outcomes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    with suppress(BrokenPipeError):
+        for line in jobs:
+            job: Job = json.loads(line)
+            _preload(job["preload"])
+            print(json.dumps(_supervise(job, jobs, outcomes)), file=outcomes, flush=True)
+    os._exit(0)
+
+
+def _preload(modules: list[str]) -> None:
+    for module in modules:
+        # The child meets the same error, and reports it.
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            import_module(module)
+    compile_kernels()
+    gc.freeze()  # the collector would otherwise copy every shared page into the child
+
+
+def _supervise(job: Job, jobs: IO[bytes], outcomes: IO[str]) -> Outcome:
+    with tempfile.TemporaryFile() as log:
+        reader, writer = os.pipe()
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # idle threads of libraries
+            child = os.fork()
+        if child == 0:
+            for descriptor in (jobs.fileno(), outcomes.fileno(), reader):
+                os.close(descriptor)
+            _be_child(job, log, writer)
+        os.close(writer)
+        with suppress(OSError):
+            os.setpgid(child, child)
+        with os.fdopen(reader, "rb") as answers:
+            result = _wait(child, job, answers, jobs)
+        with suppress(OSError):
+            os.killpg(child, signal.SIGKILL)  # with whatever it started
+        exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        result = result or _crash(exit_code)
+        if result["status"] != "done":
+            log.seek(max(0, log.seek(0, os.SEEK_END) - LOG_BYTES))
+            result["log"] = log.read().decode(errors="replace")
+        return result
+
+
+def _be_child(job: Job, log: IO[bytes], answer: int) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+        faulthandler.enable(all_threads=False)
+        result = run_job(job)
+        with suppress(OSError):  # a full disk
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os.write(answer, json.dumps(result).encode() + b"\n")
+    finally:
+        os._exit(1)
+
+
+def _wait(child: int, job: Job, answers: IO[bytes], jobs: IO[bytes]) -> Outcome | None:
+    """The child's answer or a timeout; None if it died without one."""
+    started = time.monotonic()
+    while True:
+        ready = select.select([answers, jobs], [], [], 0.1)[0]
+        if answers in ready:
+            line = answers.readline()
+            return json.loads(line) if line.endswith(b"\n") else None
+        if jobs in ready:
+            return outcome("failed", "the worker went away")
+        if job["timeout"] and time.monotonic() - started > job["timeout"]:
+            return outcome("timed_out", f"timed out after {job['timeout']:g} s")
+        # A process that the child forked holds the pipe open after the child's death.
+        ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) if hasattr(os, "waitid") else None
+        if ended and not select.select([answers], [], [], 0)[0]:
+            return None
+
+
+def _crash(exit_code: int) -> Outcome:
+    if exit_code == -signal.SIGKILL:
+        return outcome("out_of_memory", "killed by SIGKILL, most likely for lack of memory")
+    if exit_code < 0:
+        return outcome("failed", f"crashed with {signal.Signals(-exit_code).name} ({signal.strsignal(-exit_code)})")
+    return outcome("failed", f"the process exited with status {exit_code}")
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,41 @@
+"""What the experiments of both studies have in common."""
+
+from abc import abstractmethod
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from scgrid.core.settings import Settings
+from scgrid.grid.builder import PlanBuilder
+from scgrid.grid.designs._design import Case, Design
+from scgrid.grid.filters import Filters
+from scgrid.grid.variants import Variant
+
+SHARED_AXES = ("normalisation", "genes", "gene_ranking", "seed")
+
+
+class Experiment(Settings):
+    datasets: tuple[str, ...] = ()
+    """Every data set of the config if left out."""
+    design: Design
+    methods: tuple[Any, ...] | None = Field(None, min_length=1)
+    """Those that are quick on the data if left out."""
+    preset: Literal["paper"] | None = None
+    filters: Filters = Filters()
+    # Settings, or lists of them, for every method; each method validates them.
+    normalisation: Any = None
+    genes: Any = None
+    gene_ranking: Any = None
+    seed: Any = None
+
+    @field_validator("datasets", "methods", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str | dict) else value
+
+    def shared_axes(self) -> dict[str, Any]:
+        return {name: value for name in SHARED_AXES if (value := getattr(self, name)) is not None}
+
+    @abstractmethod
+    def plan(self, builder: PlanBuilder, name: str, case: Case, variants: list[Variant]) -> None:
+        """Add the tasks and the entries of these methods on one case."""

@@ -1,0 +1,49 @@
+"""Reading a selection's values and bringing them into the form that a method takes."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from scgrid.core.types import Array, Cells, Matrix, Scale
+from scgrid.methods.contract import Method
+from scgrid.methods.gene_selection import select_genes
+from scgrid.methods.normalisation import Normalisation, normalise
+from scgrid.storage.selection import Selection
+from scgrid.storage.store import Store
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """Values as stored. Reading is apart from normalising because only the latter is charged to a method."""
+
+    selection: Selection
+    pieces: list[tuple[Array, Matrix, Scale]]
+
+    @classmethod
+    def read(cls, store: Store, key: str) -> Self:
+        selection = Selection.load(store, key)
+        return cls(selection, list(selection.pieces(store)))
+
+    def normalised(self, target: Normalisation) -> Cells:
+        """Works in place and gives the values away, so it can be called once."""
+        for _, values, scale in self.pieces:
+            normalise(values, scale, target)
+        positions, matrices, _ = zip(*self.pieces, strict=True)
+        self.pieces.clear()
+        order = np.argsort(np.concatenate(positions))
+        matrix = matrices[0] if len(matrices) == 1 else sparse.vstack(matrices, format="csr")[order]
+        genes = self.selection.genes["gene"].to_numpy(object)
+        cells = Cells(matrix, genes, labels=self.selection.values("label"))
+        if "batch" not in self.selection.cells:
+            return cells
+        return replace(cells, batches=self.selection.cells["batch"].to_numpy(object, na_value=""))
+
+
+def with_selected_genes(method: Method, train: Cells, *others: Cells) -> list[Cells]:
+    """All of them on the genes that the method's settings choose from the training cells."""
+    if method.genes == "all" or method.genes >= len(train.genes):
+        return [train, *others]
+    columns = select_genes(train, method.genes, method.gene_ranking, logged=method.normalisation.startswith("log"))
+    return [cells.take_genes(columns) for cells in (train, *others)]
