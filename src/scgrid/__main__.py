@@ -1,0 +1,3 @@
+from scgrid.cli.main import main
+
+main()

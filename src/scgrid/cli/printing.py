@@ -1,0 +1,49 @@
+"""Tables and results on the terminal."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from scgrid.report.findings import Findings
+
+PIPE_WIDTH = 200
+
+
+def print_table(columns: Iterable[str], rows: Iterable[Sequence[str]]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    if not console.is_terminal:
+        console.width = PIPE_WIDTH
+    console.print(table)
+
+
+def print_counts(findings: "Findings") -> None:
+    print("Tasks:", ", ".join(f"{count:,} {state}" for state, count in findings.counts.items()))
+    titles_by_reason: dict[str, list[str]] = {}
+    for title, record in findings.outcomes.failures():
+        titles_by_reason.setdefault(record.reason, []).append(title)
+    for reason, titles in titles_by_reason.items():
+        more = f" and {len(titles) - 1:,} more" if len(titles) > 1 else ""
+        print(f"Failed: {titles[0]}{more}: {reason}")
+
+
+def print_results(findings: "Findings") -> None:
+    from scgrid.report.display import case_title, ranking_text
+
+    for index, case in enumerate(findings.plan.cases):
+        print(f"\n{case_title(case)}")
+        table = ranking_text(findings, index)
+        print_table((name.replace("_", " ") for name in table.columns), table.to_numpy())
+        for note in findings.notes(index):
+            print(f"- {note}")
+    print()
+    print_counts(findings)
+    print(f"Report: {findings.store.folder.address('report.html')}")
