@@ -1,0 +1,1 @@
+"""Speed, memory and fidelity, each beside its baseline. `python -m benchmarks.NAME` runs one."""
