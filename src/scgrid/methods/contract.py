@@ -30,6 +30,8 @@ class Method(Settings):
     """The extra of scgrid that installs those libraries."""
     paper: ClassVar[dict[str, Any]] = {}
     """The settings that `preset: paper` changes."""
+    check_settings: ClassVar[dict[str, Any]] = {}
+    """Settings for the conformance suite's tiny data."""
     by_default: ClassVar[bool] = True
     """Whether it runs when the user names no methods, provided that `estimate` says it is quick."""
     control: ClassVar[bool] = False
@@ -65,6 +67,8 @@ class Classifier(Method):
 
     threshold: float | None = None
     """Cells with a lower confidence are rejected. Applied when scoring, so a change refits nothing."""
+    novelty: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Also reject cells unlike the training cells, at this rate of false rejections. A change refits nothing."""
 
     @abstractmethod
     def fit(self, train: Cells) -> Predictor:
