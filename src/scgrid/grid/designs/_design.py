@@ -3,7 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeAlias
+
+from pydantic import BeforeValidator, Field
 
 from scgrid.core.settings import Settings
 from scgrid.core.types import TaskKind
@@ -12,6 +14,10 @@ from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 
 POOLED = "all"
+
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""Marks a list setting that also takes a single value."""
+Names: TypeAlias = Annotated[tuple[str, ...], OneOrMore, Field(min_length=1)]
 
 
 @dataclass(frozen=True)

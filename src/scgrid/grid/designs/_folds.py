@@ -1,5 +1,7 @@
 """From a fold name for each cell to splits."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from scgrid.core.errors import InputError
@@ -9,12 +11,17 @@ from scgrid.storage.selection import Selection
 MOST_FOLDS = 1000
 
 
-def splits_by(selection: Selection, folds: pd.Series) -> list[Split]:
-    """Each fold is tested once, with all other cells for training."""
-    codes, values = pd.factorize(folds, sort=True)
+def split_names(values: Iterable[object]) -> list[str]:
     names = [str(value) for value in values]
     while POOLED in names:  # that name is kept for the pooled results
         names = [f"fold {name}" for name in names]
+    return names
+
+
+def splits_by(selection: Selection, folds: pd.Series) -> list[Split]:
+    """Each fold is tested once, with all other cells for training."""
+    codes, values = pd.factorize(folds, sort=True)
+    names = split_names(values)
     return [Split(name, selection.take(codes != c), selection.take(codes == c)) for c, name in enumerate(names)]
 
 

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from scgrid.core.errors import InputError, unknown
+from scgrid.grid.designs._design import Case, Filtered, Names, SingleDatasetDesign, Split
+from scgrid.grid.designs._folds import MOST_FOLDS, split_names
+from scgrid.grid.designs._strata import dealt_folds
+
+FEWEST_FOLDS = 5
+
+
+class UnseenPopulations(SingleDatasetDesign):
+    """Each split hides populations from training, and tests on them and on one fold of the other cells.
+
+    The splits take different folds, so the pooled closed-set scores count no cell twice.
+    """
+
+    hide: Annotated[dict[str, Names], Field(min_length=1)] | None = None
+    """A name for each split, with the populations that it hides. Each population in turn if left out."""
+
+    def case(self, data: Filtered, seed: int) -> Case:
+        name, selection = data.dataset.name, data.selection
+        populations = sorted(selection.sizes("label"))
+        groups = self.hide or {population: (population,) for population in populations}
+        if len(groups) > MOST_FOLDS:
+            raise InputError(f"Data set {name!r} has more than {MOST_FOLDS:,} populations. Name some under `hide`.")
+        count = max(len(groups), FEWEST_FOLDS)
+        folds = dealt_folds(selection, count, seed)
+        splits = []
+        for fold, (title, hidden) in enumerate(zip(split_names(groups), groups.values(), strict=True)):
+            for population in hidden:
+                if population not in populations:
+                    raise InputError(f"Data set {name!r}: {unknown('population', population, populations)}")
+            if len(populations) - len(set(hidden)) < 2:
+                raise InputError(f"Data set {name!r} has fewer than two populations to train on without {title!r}.")
+            tested = selection.cells["label"].isin(hidden).to_numpy() | (folds == fold)
+            splits.append(Split(title, selection.take(~tested), selection.take(tested)))
+        note = (
+            f"Each of {len(splits)} splits hides populations from training, and tests on them and on 1/{count} of "
+            "the other cells. Those share donors and batches with the training cells."
+        )
+        return Case(name, splits, (*data.notes, note))
