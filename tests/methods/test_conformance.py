@@ -27,7 +27,7 @@ def registered():
                 yield pytest.param(kind, id=f"{task}-{name}", marks=[pytest.mark.slow] if slow else [])
 
 
-@pytest.mark.parametrize("kind", registered())
+@pytest.mark.parametrize("kind", list(registered()))
 def test_every_registered_method_conforms(kind):
     if missing := missing_package(kind):
         pytest.skip(missing)
