@@ -91,9 +91,13 @@ class Corrector(Method):
 
     def skip_reason(self, shape: Shape) -> str | None:
         name, size = min(shape.batch_sizes.items(), key=lambda batch: batch[1])
-        if size < self.smallest_batch:
-            return f"batch {name!r} has {size} cells, and the method needs {self.smallest_batch} in each"
+        if size < self.fewest_cells():
+            return f"batch {name!r} has {size} cells, and the method needs {self.fewest_cells()} in each"
         return None
+
+    def fewest_cells(self) -> int:
+        """The smallest batch that these settings allow."""
+        return self.smallest_batch
 
     @abstractmethod
     def correct(self, cells: Cells) -> Matrix:

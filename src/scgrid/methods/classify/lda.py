@@ -1,35 +1,37 @@
 from typing import Literal
 
-import numpy as np
 from scipy.special import log_expit, softmax
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from scgrid.core.types import Cells, Prediction
+from scgrid.core.types import Cells, Cost, Prediction, Shape
 from scgrid.methods.classify._general import GeneralClassifier
 from scgrid.methods.contract import Predictor
-from scgrid.numerics.blocks import dense
+from scgrid.numerics.discriminant import fit_discriminant
 
 
 class Lda(GeneralClassifier):
     """Linear discriminant analysis without shrinkage."""
 
-    implementation = "library"
-    paper = GeneralClassifier.paper | {"probability": "logistic"}
+    implementation = "scgrid"
+    deviations = ("Reaches scikit-learn's solution through a Gram matrix instead of an SVD.",)
+    paper = GeneralClassifier.paper | {"probabilities": "2019"}
     gives_probabilities = True
 
-    probability: Literal["softmax", "logistic"] = "softmax"
-    """`logistic` is scikit-learn 0.19's rule: the logistic of each score, divided by their sum."""
+    probabilities: Literal["current", "2019"] = "current"
+    """scikit-learn 0.19 used the unbiased covariance, and each score's logistic divided by their sum."""
+
+    def estimate(self, shape: Shape) -> Cost:
+        side, length = sorted((shape.cells, shape.genes))
+        return Cost(side**2 * (side + length) / 1e11, 24e-6 * side**2 + 30e-6 * side * shape.values_per_cell + 200)
 
     def fit(self, train: Cells) -> Predictor:
-        model = LinearDiscriminantAnalysis().fit(dense(train.matrix, np.float64), train.labels)
+        populations, codes = train.coded_labels()
+        is_old = self.probabilities == "2019"
+        weights, intercepts = fit_discriminant(train.matrix, codes, unbiased=is_old)
 
         def predict(query: Cells) -> Prediction:
-            scores = query.matrix @ model.coef_.T + model.intercept_
-            if scores.shape[1] == 1:
-                scores = log_expit(np.hstack([-scores, scores]))
-                logs = scores
-            else:
-                logs = log_expit(scores) if self.probability == "logistic" else scores
-            return Prediction(model.classes_[scores.argmax(axis=1)], softmax(logs, axis=1).max(axis=1))
+            scores = query.matrix @ weights + intercepts
+            # Two populations had one score, their difference, whose logistic is the softmax.
+            logs = log_expit(scores) if is_old and len(populations) > 2 else scores
+            return Prediction(populations[scores.argmax(axis=1)], softmax(logs, axis=1).max(axis=1))
 
         return predict

@@ -1,6 +1,6 @@
 import numpy as np
 
-from scgrid.core.types import Cells, Prediction
+from scgrid.core.types import Cells, Cost, Prediction, Shape
 from scgrid.methods.classify._general import GeneralClassifier
 from scgrid.methods.contract import Predictor
 from scgrid.numerics.statistics import moments, row_sums
@@ -10,6 +10,9 @@ class NearestMean(GeneralClassifier):
     """The nearest population mean, by Euclidean distance."""
 
     implementation = "scgrid"
+
+    def estimate(self, shape: Shape) -> Cost:
+        return Cost(1e-9 * shape.stored_values * shape.populations, 12e-6 * shape.query_cells * shape.values_per_cell)
 
     def fit(self, train: Cells) -> Predictor:
         populations, codes = train.coded_labels()
