@@ -17,5 +17,7 @@ class RunOptions(Settings):
     """Cores for one task."""
     memory_mb: PositiveInt | None = None
     """The limit for one task."""
+    patience: PositiveFloat = 600
+    """Seconds to wait for a node that fits, while no task is running."""
     tracking_uri: str | None = None
     """An MLflow tracking URI; without it, `mlflow.db` in the result folder."""

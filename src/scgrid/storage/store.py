@@ -2,8 +2,11 @@
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,8 @@ from scgrid.storage.tables import from_parquet, table_digest, to_parquet
 FORMAT = 1
 MARKER = "scgrid.json"
 RECORDS, FAILURES, OUTPUTS, TABLES = "store/records", "store/failures", "store/outputs", "store/tables"
+MOST_REMEMBERED = 20_000
+PARALLEL_READS = 16
 
 
 class Store:
@@ -29,6 +34,8 @@ class Store:
         if marker["format"] > FORMAT:
             raise InputError(f"{self.folder} was written by a newer scgrid. Upgrade scgrid to open it.")
         self.identity: str = marker["identity"]
+        self._remembered: dict[str, Record] = {}
+        """Done records of an object store, where each read takes two requests."""
 
     @classmethod
     @contextmanager
@@ -75,13 +82,23 @@ class Store:
         return from_parquet(self.folder.read(f"{TABLES}/{key}.parquet"))
 
     def save(self, record: Record) -> None:
-        self.write_json(f"{RECORDS if record.status == 'done' else FAILURES}/{record.key}.json", vars(record))
+        """The first attempt to finish stands: a worker that was given up for lost may still come to an end."""
+        if record.status != "done":
+            self.write_json(f"{FAILURES}/{record.key}.json", vars(record))
+        elif not self.done(record.key):
+            self.write_json(f"{RECORDS}/{record.key}.json", vars(record))
 
     def done(self, key: str) -> Record | None:
         """The task's record, if it finished and all of its files are whole."""
+        if key in self._remembered:
+            return self._remembered[key]
         fields = self.read_json(f"{RECORDS}/{key}.json")
         record = Record(**fields) if fields else None
-        return record if record and self.folder.holds(record.output, record.files) else None
+        if not (record and self.folder.holds(record.output, record.files)):
+            return None
+        if self.folder.path is None and len(self._remembered) < MOST_REMEMBERED:
+            self._remembered[key] = record
+        return record
 
     def outcome(self, key: str) -> Record | None:
         """How the task ended, in any run if it is done, else in the latest."""
@@ -91,8 +108,22 @@ class Store:
         return Record(**fields) if fields else None
 
     def done_among(self, keys: set[str]) -> set[str]:
-        recorded = {name.removesuffix(".json") for name in self.folder.names(RECORDS)}
-        return {key for key in keys & recorded if self.done(key)}
+        recorded = keys & self._recorded()
+        if self.folder.path:
+            return set(filter(self.done, recorded))
+        threads = ThreadPoolExecutor(PARALLEL_READS)
+        try:
+            return set(threads.map(lambda key: key if self.done(key) else "", recorded)) - {""}
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def prefetch(self, keys: Iterable[str]) -> None:
+        """Read these records from an object store side by side, ahead of their use."""
+        if self.folder.path is None:
+            self.done_among(set(islice(keys, MOST_REMEMBERED)))
+
+    def _recorded(self) -> set[str]:
+        return {name.removesuffix(".json") for name in self.folder.names(RECORDS)}
 
     def forget_failures(self) -> None:
         self.folder.remove(FAILURES)
@@ -106,9 +137,13 @@ class Store:
 
     def sweep(self, keys: set[str]) -> None:
         """Remove what interrupted attempts at these tasks left behind."""
+        attempts = defaultdict(list)
         for name in self.folder.names(OUTPUTS):
-            key = name.partition(".")[0]
-            if key in keys:
-                fields = self.read_json(f"{RECORDS}/{key}.json") or {}
-                if fields.get("output") != f"{OUTPUTS}/{name}":
-                    self.folder.remove(f"{OUTPUTS}/{name}")
+            if (key := name.partition(".")[0]) in keys:
+                attempts[key].append(f"{OUTPUTS}/{name}")
+        recorded = self._recorded()
+        for key, outputs in attempts.items():
+            if len(outputs) > 1 or key not in recorded:
+                kept = (self.read_json(f"{RECORDS}/{key}.json") or {}).get("output")
+                for output in set(outputs) - {kept}:
+                    self.folder.remove(output)
