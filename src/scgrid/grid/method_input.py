@@ -1,6 +1,6 @@
 """Reading a selection's values and bringing them into the form that a method takes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -23,7 +23,13 @@ class Loaded:
 
     @classmethod
     def read(cls, store: Store, key: str) -> Self:
-        selection = Selection.load(store, key)
+        return cls.of(store, Selection.load(store, key))
+
+    @classmethod
+    def of(cls, store: Store, selection: Selection) -> Self:
+        if selection.genes.empty:
+            nothing = sparse.csr_array((len(selection), 0), dtype=np.float32)
+            return cls(selection, [(np.arange(len(selection)), nothing, "counts")])
         return cls(selection, list(selection.pieces(store)))
 
     def normalised(self, target: Normalisation) -> Cells:
@@ -34,11 +40,13 @@ class Loaded:
         self.pieces.clear()
         order = np.argsort(np.concatenate(positions))
         matrix = matrices[0] if len(matrices) == 1 else sparse.vstack(matrices, format="csr")[order]
-        genes = self.selection.genes["gene"].to_numpy(object)
-        cells = Cells(matrix, genes, labels=self.selection.values("label"))
-        if "batch" not in self.selection.cells:
-            return cells
-        return replace(cells, batches=self.selection.cells["batch"].to_numpy(object, na_value=""))
+        return annotated(matrix, self.selection.genes["gene"].to_numpy(object), self.selection)
+
+
+def annotated(matrix: Matrix, genes: Array, selection: Selection) -> Cells:
+    """Values for the selection's cells, with the labels and batches that it has."""
+    batches = selection.cells["batch"].to_numpy(object, na_value="") if "batch" in selection.cells else None
+    return Cells(matrix, genes, batches, selection.values("label"))
 
 
 def with_selected_genes(method: Method, train: Cells, *others: Cells) -> list[Cells]:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from scgrid.core.types import Array
+
 
 def confusion(truth: pd.Series, predicted: pd.Series) -> pd.DataFrame:
     """Rows of `truth, predicted, cells` for the pairs that occur. A rejected cell's prediction is missing."""
@@ -47,3 +49,18 @@ def overall_scores(populations: pd.DataFrame) -> dict[str, float]:
         "accuracy": float(populations["correct"].sum() / cells),
         "unlabeled_fraction": float(populations["rejected"].sum() / cells),
     }
+
+
+def macro_f1_jackknife(truth: pd.Series, predicted: pd.Series, units: Array) -> Array:
+    """`macro_f1` with each unit left out in turn. Units are numbered from 0, and there are two or more."""
+    codes, populations = pd.factorize(truth)
+    calls = pd.Index(populations, dtype=object).get_indexer(predicted.to_numpy(object, na_value=None))
+    shape = (units.max() + 1, len(populations))
+
+    def without_each_unit(columns: Array, chosen: Array) -> Array:
+        counts = np.bincount(units[chosen] * shape[1] + columns[chosen], minlength=shape[0] * shape[1]).reshape(shape)
+        return counts.sum(axis=0) - counts
+
+    cells, called = without_each_unit(codes, codes >= 0), without_each_unit(calls, calls >= 0)
+    f1 = 2 * without_each_unit(codes, codes == calls) / np.maximum(cells + called, 1)
+    return f1.sum(axis=1) / (cells > 0).sum(axis=1)

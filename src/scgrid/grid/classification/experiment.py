@@ -1,40 +1,86 @@
-"""Plans classify -> score for each method and split, and one score over all splits."""
+"""Plans each method on each split, one score over all splits, and the controls."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from scgrid.grid.builder import PlanBuilder
+from scgrid.grid.classification.recipe import Recipe
+from scgrid.grid.classification.split_tasks import SplitTasks
 from scgrid.grid.designs._design import POOLED, Case
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.plan import Part
-from scgrid.grid.variants import Variant
+from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.contract import Classifier
 
-CLASSIFY, SCORE, POOL = (f"{__package__}.{name}" for name in ("classify", "score", "pool"))
+POOL = f"{__package__}.pool"
+CONTROLS = ("majority_class", "shuffled_labels")
+UNCORRECTED = "none"
 
 
 class ClassificationExperiment(Experiment):
+    controls: bool = True
+    correct_first: tuple[Any, ...] | None = Field(None, min_length=1)
+    """Correctors, written like `methods`, that each classifier follows; `none` stands for no correction."""
+
+    _folder: Path = PrivateAttr(Path())
+
+    @field_validator("correct_first", mode="before")
+    @classmethod
+    def _one_corrector_is_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str | dict) else value
+
+    @model_validator(mode="after")
+    def _check_correctors(self, info: ValidationInfo) -> Self:
+        self._folder = (info.context or {}).get("folder", Path())
+        self._correctors(self.shared_axes())
+        return self
+
     def plan(self, builder: PlanBuilder, name: str, case: Case, variants: list[Variant]) -> None:
-        splits = []
-        for split in case.splits:
-            assert split.test is not None
-            train = split.train.save(builder.store)
-            # The task that runs the method is not even told where the test cells' labels are.
-            fitting = {"train": train, "query": split.test.without("label").save(builder.store)}
-            scoring = {"test": split.test.save(builder.store), "trained": sorted(split.train.sizes("label"))}
-            splits.append((split.name, fitting, scoring, builder.describe(split.train, split.test)))
-        for variant in builder.affordable(variants, splits[0][3]):
+        splits = [SplitTasks(builder, case.dataset, split) for split in case.splits]
+        training = tuple(dict.fromkeys(split.cells["train"] for split in splits))
+        for variant in builder.affordable(variants, splits[0].given) + self._controls(variants):
             method = variant.method
             assert isinstance(method, Classifier)
-            fitted = replace(variant, method=method.model_copy(update={"threshold": None}))
-            parts = []
-            for split_name, fitting, scoring, given in splits:
-                title = f"{variant.name} on {case.dataset}, split {split_name}"
-                skip = "the training cells are of one population" if given.shape.populations < 2 else None
-                skip = skip or given.skip_reason(method)
-                fit = builder.add_task(CLASSIFY, title, fitting, variant=fitted, cost=given.cost(method), skip=skip)
-                rule = scoring | {"threshold": method.threshold}
-                parts.append(Part(split_name, [fit], [builder.add_task(SCORE, f"score {title}", rule, inputs=[fit])]))
-            scores = [part.scores[0] for part in parts]
-            pooled = builder.add_task(POOL, f"pool {variant.name} on {case.dataset}", {}, inputs=scores)
-            parts.append(Part(POOLED, [part.costs[0] for part in parts], [pooled]))
-            builder.add_entry(name, case, variant, parts)
+            shared = {axis: getattr(method, axis) for axis in self.shared_axes()}
+            correctors = [None] if method.control else self._correctors(shared)
+            for corrector in correctors:
+                parts = [split.add(variant, corrector) for split in splits]
+                title = f"pool {variant.name} on {case.dataset}"
+                scores = [part.scores[0] for part in parts]
+                pooled = builder.add_task(POOL, title, {"probabilities": method.gives_probabilities}, inputs=scores)
+                costs = list(dict.fromkeys(key for part in parts for key in part.costs))
+                axes = _corrector_axes(corrector, correctors) if self.correct_first else None
+                builder.add_entry(name, case, variant, [*parts, Part(POOLED, costs, [pooled])], axes)
+                entry = builder.entries.pop()
+                sees_query = {"sees_query": method.sees_query or corrector is not None or method.novelty is not None}
+                recipe = Recipe(variant, corrector, training).as_traits()
+                builder.entries.append(replace(entry, traits=entry.traits | sees_query | recipe))
+
+    def _controls(self, variants: list[Variant]) -> list[Variant]:
+        listed = {variant.name for variant in variants}
+        missing = [name for name in CONTROLS if self.controls and name not in listed]
+        seed = {"seed": variants[0].method.seed} if variants else {}
+        return expand_methods(missing, "classify", shared=seed, paper=False, folder=self._folder)
+
+    def _correctors(self, shared: dict[str, Any]) -> list[Variant | None]:
+        """The experiment's shared settings apply to them too."""
+        written = self.correct_first or (UNCORRECTED,)
+        named = [item for item in written if item not in (None, UNCORRECTED)]
+        found = expand_methods(named, "integrate", shared=shared, paper=self.preset == "paper", folder=self._folder)
+        return [None, *found] if len(named) < len(written) else [*found]
+
+
+def _corrector_axes(corrector: Variant | None, others: list[Variant | None]) -> dict[str, Any]:
+    """Its name, and the settings that tell it from its namesakes."""
+    if corrector is None:
+        return {"correct_first": UNCORRECTED}
+    namesakes = [other.method.shown_settings() for other in others if other and other.name == corrector.name]
+    varying = {
+        f"correct_first.{name}": value
+        for name, value in corrector.method.shown_settings().items()
+        if any(settings.get(name) != value for settings in namesakes)
+    }
+    return {"correct_first": corrector.name} | varying

@@ -1,35 +1,50 @@
 """The task that applies the rejection rule to one split's predictions and scores them."""
 
+import numpy as np
 import pandas as pd
 
-from scgrid.core.errors import Skip, listing
+from scgrid.core.errors import listing
+from scgrid.grid.classification.rejection import rejected_cells
 from scgrid.grid.execution.context import TaskContext
 from scgrid.metrics.classification import confusion, overall_scores, population_scores
+from scgrid.metrics.rejection import auroc
 from scgrid.storage.selection import Selection
 
 
-def run(context: TaskContext, test: str, trained: list[str], threshold: float | None) -> None:
-    (fitted,) = context.inputs
+def run(context: TaskContext, test: str, trained: list[str], threshold: float | None, novelty: float | None) -> None:
+    fitted, *measured = context.inputs
     cells = Selection.load(context.store, test).cells.rename(columns={"label": "truth"})
     cells = cells.join(context.store.output_table(fitted, "predictions"))
-    if threshold is not None:
-        if cells["confidence"].isna().all() and not cells["rejected"].all():
-            raise Skip("the method gives no confidence to compare with the threshold")
-        cells["rejected"] |= cells["confidence"] < threshold
+    if novelty is not None:
+        cells = cells.join(context.store.output_table(measured[0], "novelty"))
+    # The order in which a rising threshold would reject cells: the method's own rejections go first.
+    cells["sureness"] = cells["confidence"].fillna(0).where(~cells["rejected"], -np.inf)
+    cells["rejected"] = rejected_cells(cells, threshold, novelty)
     covered = fitted.tables.get("covered", {}).get("population")
     cells["seen"] = cells["truth"].isin(trained)
     cells["covered"] = True if covered is None else cells["truth"].isin(covered)
     context.write_table("cells", cells)
     score_cells(context, cells)
+    can_reject = novelty is not None or cells["confidence"].notna().any() or cells["rejected"].any()
+    if can_reject and 0 < cells["seen"].sum() < len(cells):
+        doubt = -cells["sureness"] if novelty is None else cells["novelty"]
+        context.metrics["unseen_auroc"] = auroc(doubt.to_numpy(), ~cells["seen"].to_numpy())
+
+
+def closed_set(cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells of the populations that the method could name."""
+    return cells[cells["seen"] & cells["covered"]]
+
+
+def predicted(cells: pd.DataFrame) -> pd.Series:
+    return cells["best"].where(~cells["rejected"])
 
 
 def score_cells(context: TaskContext, cells: pd.DataFrame) -> None:
     """Closed-set scores on the populations that the method could name; the others are reported apart."""
-    predicted = cells["best"].where(~cells["rejected"])
-    context.add_table("confusion", confusion(cells["truth"], predicted))
-    closed = cells["seen"] & cells["covered"]
-    if closed.any():
-        populations = population_scores(confusion(cells["truth"][closed], predicted[closed]))
+    context.add_table("confusion", confusion(cells["truth"], predicted(cells)))
+    if len(closed := closed_set(cells)):
+        populations = population_scores(confusion(closed["truth"], predicted(closed)))
         context.add_table("populations", populations)
         context.metrics |= overall_scores(populations)
     else:
@@ -41,5 +56,5 @@ def score_cells(context: TaskContext, cells: pd.DataFrame) -> None:
         context.notes.append(
             f"{len(unseen):,} test cells had no training cell of their type and are scored apart: {names}."
         )
-    if (cells["seen"] & ~closed).any():
-        context.metrics["covered_fraction"] = closed.sum() / cells["seen"].sum()
+    if len(closed) < cells["seen"].sum():
+        context.metrics["covered_fraction"] = len(closed) / cells["seen"].sum()

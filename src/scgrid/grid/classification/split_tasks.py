@@ -1,0 +1,99 @@
+"""Plans the tasks of one split: correct and measure novelty if asked, classify, and score."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from scgrid.core.types import Cost
+from scgrid.grid.builder import MethodInput, PlanBuilder
+from scgrid.grid.classification.corrected_input import joined, pair_problem
+from scgrid.grid.designs._design import Split
+from scgrid.grid.plan import Part
+from scgrid.grid.variants import Variant
+from scgrid.methods.classify._control import LabelControl
+from scgrid.methods.contract import Classifier, Corrector
+
+CLASSIFY, CLASSIFY_CORRECTED, NOVELTY, SCORE = (
+    f"{__package__}.{name}" for name in ("classify", "classify_corrected", "novelty", "score")
+)
+CORRECT = "scgrid.grid.integration.correct"
+EMBEDDING_WIDTH = 50
+"""For forecasts only."""
+
+
+class SplitTasks:
+    def __init__(self, builder: PlanBuilder, dataset: str, split: Split) -> None:
+        assert split.test is not None
+        self._builder, self._dataset, self._split = builder, dataset, split
+        self._place = f"on {dataset}, split {split.name}"
+        # The tasks that run methods are not even told where the test cells' labels are.
+        self._query = split.test.without("label")
+        self.cells = {"train": split.train.save(builder.store), "query": self._query.save(builder.store)}
+        self._scoring = {"test": split.test.save(builder.store), "trained": sorted(split.train.sizes("label"))}
+        self.given = builder.describe(split.train, split.test)
+        self._skip = "the training cells are of one population" if self.given.shape.populations < 2 else None
+
+    def add(self, variant: Variant, corrector: Variant | None) -> Part:
+        method = variant.method
+        assert isinstance(method, Classifier)
+        title = f"{variant.name}{f' after {corrector.name}' if corrector else ''} {self._place}"
+        fitted = replace(variant, method=method.model_copy(update={"threshold": None, "novelty": None}))
+        costs = self._classify_corrected(title, fitted, corrector) if corrector else [self._classify(title, fitted)]
+        skip = self._builder.tasks[costs[-1]].skip
+        novelty = [] if method.novelty is None or skip else [self._novelty]
+        rule = self._scoring | {"threshold": method.threshold, "novelty": method.novelty}
+        score = self._builder.add_task(SCORE, f"score {title}", rule, inputs=[costs[-1], *novelty])
+        return Part(self._split.name, [*costs, *novelty], [score])
+
+    def _classify(self, title: str, variant: Variant) -> str:
+        cells, given = self.cells, self.given
+        if isinstance(variant.method, LabelControl):
+            cells, given = self._without_genes, replace(given, shape=replace(given.shape, values_per_cell=0))
+        skip = self._skip or given.skip_reason(variant.method)
+        return self._builder.add_task(
+            CLASSIFY, title, cells, variant=variant, cost=given.cost(variant.method), skip=skip
+        )
+
+    def _classify_corrected(self, title: str, variant: Variant, corrector: Variant) -> list[str]:
+        method, first = variant.method, corrector.method
+        assert isinstance(method, Classifier) and isinstance(first, Corrector)
+        if problem := pair_problem(first, method) or self._skip:
+            pair = self.cells | {"corrector": corrector.name, "problem": problem}
+            return [self._builder.add_task(CLASSIFY_CORRECTED, title, pair, variant=variant, skip=problem)]
+        key, whole = self._joined
+        one_batch = "there is one batch, so nothing to correct" if len(whole.shape.batch_sizes) < 2 else None
+        # Splits that divide the same cells give the same key, so those cells are corrected once.
+        corrected = self._builder.add_task(
+            CORRECT,
+            f"{corrector.name} on {self._dataset}, before classifying",
+            {"cells": key},
+            variant=corrector,
+            cost=whole.cost(first),
+            skip=one_batch or whole.skip_reason(first),
+        )
+        width = whole.shape_for(first).genes if first.output == "matrix" else EMBEDDING_WIDTH
+        shape = replace(self.given.shape, genes=width, values_per_cell=width)
+        cost = MethodInput(shape, self.given.scales).cost(method)
+        arguments = self.cells | {"corrected": key, "kind": first.output}
+        skip = method.skip_reason(shape)
+        fit = self._builder.add_task(
+            CLASSIFY_CORRECTED, title, arguments, inputs=[corrected], variant=variant, cost=cost, skip=skip
+        )
+        return [corrected, fit]
+
+    @cached_property
+    def _novelty(self) -> str:
+        values = self.given.shape.stored_values
+        cost = Cost(seconds=1 + 2e-7 * values, memory_mb=300 + 12e-6 * values)
+        return self._builder.add_task(NOVELTY, f"novelty {self._place}", self.cells, cost=cost)
+
+    @cached_property
+    def _joined(self) -> tuple[str, MethodInput]:
+        whole = joined(self._split.train, self._query)
+        return whole.save(self._builder.store), self._builder.describe(whole)
+
+    @cached_property
+    def _without_genes(self) -> dict[str, str]:
+        parts = {"train": self._split.train, "query": self._query}
+        return {name: part.take_genes(np.empty(0, int)).save(self._builder.store) for name, part in parts.items()}
