@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from scgrid.report.findings import Findings
 
 PIPE_WIDTH = 200
@@ -25,6 +27,10 @@ def print_table(columns: Iterable[str], rows: Iterable[Sequence[str]]) -> None:
     console.print(table)
 
 
+def _print_frame(table: "pd.DataFrame") -> None:
+    print_table((name.replace("_", " ") for name in table.columns), table.to_numpy())
+
+
 def print_counts(findings: "Findings") -> None:
     print("Tasks:", ", ".join(f"{count:,} {state}" for state, count in findings.counts.items()))
     titles_by_reason: dict[str, list[str]] = {}
@@ -36,14 +42,17 @@ def print_counts(findings: "Findings") -> None:
 
 
 def print_results(findings: "Findings") -> None:
-    from scgrid.report.display import case_title, ranking_text
+    from scgrid.report.display import case_title, ranking_text, ranks_text
 
     for index, case in enumerate(findings.plan.cases):
         print(f"\n{case_title(case)}")
-        table = ranking_text(findings, index)
-        print_table((name.replace("_", " ") for name in table.columns), table.to_numpy())
+        _print_frame(ranking_text(findings, index))
+        print("", *findings.verdicts[index], "", sep="\n")
         for note in findings.notes(index):
             print(f"- {note}")
+    for experiment in findings.ranks["experiment"].unique():
+        print(f"\n{experiment}: all data sets")
+        _print_frame(ranks_text(findings, experiment))
     print()
     print_counts(findings)
     print(f"Report: {findings.store.folder.address('report.html')}")

@@ -1,10 +1,12 @@
 """A case's ranking as text, for the terminal and the page."""
 
+from typing import Any
+
 import pandas as pd
 
 from scgrid.grid.plan import CaseInfo
 from scgrid.report.findings import Findings
-from scgrid.report.ranking import SHOWN
+from scgrid.report.ranking import SCORES, SHOWN
 
 
 def case_title(case: CaseInfo) -> str:
@@ -19,15 +21,45 @@ def _number(metric: str, value: float) -> str:
 
 
 def ranking_text(findings: Findings, case: int) -> pd.DataFrame:
-    rows = findings.standings[findings.standings["case"] == case]
-    is_ranked = (rows["standing"] == "ranked") & rows["score"].notna()
-    ranks = rows["score"].where(is_ranked).rank(method="min", ascending=False)
-    table = pd.DataFrame({"rank": [f"{rank:.0f}" if rank > 0 else "" for rank in ranks], "method": list(rows["label"])})
-    for metric in SHOWN[findings.plan.cases[case].task]:
+    """Methods that are tied with the best share the rank `1=`."""
+    rows, task = findings.standings_of(case), findings.plan.cases[case].task
+    ranks = rows["score"].where(rows["standing"] == "ranked").rank(method="min", ascending=False)
+    table = pd.DataFrame({"rank": _ranks(ranks, rows["tied_with_best"]), "method": list(rows["label"])})
+    for metric in SHOWN[task]:
         if metric in rows and rows[metric].notna().any():
             table[metric] = [_number(metric, value) for value in rows[metric]]
-    remarks = [
-        ": ".join(filter(None, ("" if row.standing == "ranked" else row.standing, row.reason)))
-        for row in rows.itertuples()
-    ]
+        if metric == SCORES[task] and rows["low"].notna().any():
+            bounds = zip(rows["low"], rows["high"], strict=True)
+            table["95% interval"] = ["" if pd.isna(low) else f"{low:.3f}-{high:.3f}" for low, high in bounds]
+    remarks = [_remark(row) for row in rows.itertuples()]
     return table.assign(note=remarks) if any(remarks) else table
+
+
+def ranks_text(findings: Findings, experiment: str) -> pd.DataFrame:
+    rows = findings.ranks[findings.ranks["experiment"] == experiment]
+    columns = {
+        "rank": _ranks(rows["mean_rank"].rank(method="min"), rows["tied_with_best"]),
+        "method": list(rows["label"]),
+        "mean_rank": ["" if pd.isna(rank) else f"{rank:.2f}" for rank in rows["mean_rank"]],
+        "mean_score": [_number("score", score) for score in rows["mean_score"]],
+        "data_sets": [str(count) for count in rows["datasets"]],
+    }
+    return pd.DataFrame(columns)
+
+
+def _ranks(ranks: pd.Series, tied_with_best: pd.Series) -> list[str]:
+    tied = tied_with_best.eq(True)
+    return [
+        "1=" if is_tied and tied.sum() > 1 else f"{rank:.0f}" if rank > 0 else ""
+        for rank, is_tied in zip(ranks, tied, strict=True)
+    ]
+
+
+def _remark(row: Any) -> str:
+    remarks = (
+        row.standing != "ranked" and ": ".join(filter(None, (row.standing, row.reason))),
+        row.optimistic and "optimistic",
+        row.sees_query and pd.notna(row.score) and "sees the query",
+        row.seeds > 1 and f"mean of {row.seeds} seeds",
+    )
+    return "; ".join(remark for remark in remarks if remark)

@@ -6,8 +6,10 @@ import pandas as pd
 
 from scgrid.grid.plan import Plan
 from scgrid.grid.summary import EntrySummary, Outcomes
+from scgrid.report.mean_ranks import mean_ranks
 from scgrid.report.ranking import ranking_table, standings
 from scgrid.report.tables import detail_tables, results_table
+from scgrid.report.verdict import verdict
 from scgrid.storage.store import Store
 
 
@@ -38,7 +40,23 @@ class Findings:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Values per population, per clustering and so on."""
-        return detail_tables(self.outcomes, self.summaries)
+        ranks = {} if self.ranks.empty else {"ranks": self.ranks}
+        return detail_tables(self.outcomes, self.summaries) | ranks
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """Each method's mean rank over the data sets, for the experiments that have several."""
+        return mean_ranks(self.plan, self.standings)
+
+    @cached_property
+    def verdicts(self) -> list[list[str]]:
+        """For each of the plan's cases, what to choose and how sure that is, as sentences."""
+        return [verdict(case, self.standings_of(index)) for index, case in enumerate(self.plan.cases)]
+
+    def standings_of(self, case: int) -> pd.DataFrame:
+        """The rows of one of the plan's cases, best first."""
+        start, stop = self.standings["case"].searchsorted([case, case + 1])
+        return self.standings.iloc[start:stop]
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -47,6 +65,6 @@ class Findings:
 
     def notes(self, case: int) -> list[str]:
         """What was dropped, assumed or undefined in one of the plan's cases."""
-        entries = self.standings.loc[self.standings["case"] == case, "entry"]
+        entries = self.standings_of(case)["entry"]
         found = (note for entry in entries for note in self.summaries[entry].overall.notes)
         return list(dict.fromkeys([*self.plan.cases[case].notes, *found]))
