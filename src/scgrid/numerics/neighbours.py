@@ -11,22 +11,36 @@ from scgrid.numerics.gram import inner_products
 from scgrid.numerics.jit import kernel
 from scgrid.numerics.statistics import row_sums
 
+_SCAN = 32
 
-@kernel(*(f"({t}[:, ::1], f8[::1], i8, i8, i8[:, ::1], f8[:, ::1])" for t in ("f4", "f8")))
-def _keep_nearest(products: Array, norms: Array, first: int, own: int, indices: Array, best: Array) -> None:
-    """Merge a tile into each row's sorted list. Row i skips reference row `own + i`."""
-    last = indices.shape[1] - 1
-    for row in range(products.shape[0]):
-        worst = best[row, last]
-        for column in range(products.shape[1]):
-            value = norms[column] - 2.0 * products[row, column]
-            if value < worst and first + column != own + row:
-                slot = last
-                while slot > 0 and best[row, slot - 1] > value:
-                    best[row, slot], indices[row, slot] = best[row, slot - 1], indices[row, slot - 1]
-                    slot -= 1
-                best[row, slot], indices[row, slot] = value, first + column
-                worst = best[row, last]
+
+@kernel(*(f"({t}[:, ::1], f8[::1], i8[::1], i8[::1], b1, i8[:, ::1], f8[:, ::1])" for t in ("f4", "f8")))
+def keep_nearest(
+    products: Array, norms: Array, rows: Array, columns: Array, within: bool, indices: Array, best: Array
+) -> None:
+    """Merge a tile, whose rows and columns have these numbers, into each row's sorted list of |y|² - 2xy."""
+    last, width = indices.shape[1] - 1, products.shape[1]
+    for position, row in enumerate(rows):
+        line, found, values = products[position], indices[row], best[row]
+        worst = values[last]
+        for start in range(0, width, _SCAN):
+            # Most stretches hold no near cell, and this test of a whole stretch is vectorised.
+            if start + _SCAN <= width:
+                hits = 0
+                for step in range(_SCAN):
+                    hits += norms[np.uint64(start + step)] - 2.0 * line[np.uint64(start + step)] < worst
+                if hits == 0:
+                    continue
+            for column in range(start, min(start + _SCAN, width)):
+                value = norms[np.uint64(column)] - 2.0 * line[np.uint64(column)]
+                if value < worst and not (within and columns[column] == row):
+                    slot = last
+                    while slot > 0 and values[np.uint64(slot - 1)] > value:
+                        values[np.uint64(slot)] = values[np.uint64(slot - 1)]
+                        found[np.uint64(slot)] = found[np.uint64(slot - 1)]
+                        slot -= 1
+                    values[slot], found[slot] = value, columns[column]
+                    worst = values[last]
 
 
 def nearest(reference: Matrix, k: int, query: Matrix | None = None, *, dtype: Any = np.float64) -> Neighbours:
@@ -42,15 +56,20 @@ def nearest(reference: Matrix, k: int, query: Matrix | None = None, *, dtype: An
     if k == 0:
         return Neighbours(indices, best)
     norms = row_sums(reference, power=2)
+    numbers = np.arange(max(reference.shape[0], rows.shape[0]))
     # Dense tiles stay in the cache; sparse ones are large, to spread the cost of densifying.
     height, width = (4096, 4096) if sparse.issparse(reference) else (256, 1024)
     for columns in row_slices(reference.shape[0], 1, width):
         tile = reference[columns].astype(dtype, copy=False)
         for part in row_slices(rows.shape[0], 1, height):
             products = np.ascontiguousarray(inner_products(rows[part], tile, dtype))
-            own = part.start if within else -height
-            _keep_nearest(products, norms[columns], columns.start, own, indices[part], best[part])
-    best += (norms if within else row_sums(rows, power=2))[:, None]
+            keep_nearest(products, norms[columns], numbers[part], numbers[columns], within, indices, best)
+    return finished_lists(indices, best, norms if within else row_sums(rows, power=2))
+
+
+def finished_lists(indices: Array, best: Array, norms: Array) -> Neighbours:
+    """The lists of `keep_nearest` with true distances, given the queries' squared lengths. Overwrites `best`."""
+    best += norms[:, None]
     return Neighbours(indices, np.sqrt(np.maximum(best, 0, out=best), out=best))
 
 

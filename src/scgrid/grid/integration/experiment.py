@@ -1,22 +1,28 @@
 """Plans correct -> neighbours -> score for each method."""
 
+from pathlib import Path
+
 from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.designs._design import Case
 from scgrid.grid.experiment import Experiment
+from scgrid.grid.integration.settings import Analyses
 from scgrid.grid.plan import Part
-from scgrid.grid.variants import Variant
+from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.contract import Corrector
 
-CORRECT, NEIGHBOURS, ENTROPY = (f"{__package__}.{name}" for name in ("correct", "neighbours", "entropy"))
+CORRECT, NEIGHBOURS, SCORE = (f"{__package__}.{name}" for name in ("correct", "neighbours", "score"))
 
 
-class IntegrationExperiment(Experiment):
+class IntegrationExperiment(Experiment, Analyses):
     def plan(self, builder: PlanBuilder, name: str, case: Case, variants: list[Variant]) -> None:
         (split,) = case.splits
         labelled = split.train.save(builder.store)
         unlabelled = split.train.without("label").save(builder.store)
         given = builder.describe(split.train)
-        for variant in builder.affordable(variants, given):
+        wanted = ["uncorrected", "shuffled_cells", "label_oracle"][: 3 if given.shape.populations else 2]
+        missing = [one for one in wanted if self.controls and one not in {variant.name for variant in variants}]
+        controls = expand_methods(missing, "integrate", shared={}, paper=self.preset == "paper", folder=Path())
+        for variant in builder.affordable(variants, given) + controls:
             method = variant.method
             assert isinstance(method, Corrector)
             title = f"{variant.name} on {case.dataset}"
@@ -29,6 +35,8 @@ class IntegrationExperiment(Experiment):
                 cost=given.cost(method),
                 skip=skip or given.skip_reason(method),
             )
-            graph = builder.add_task(NEIGHBOURS, f"neighbours of {title}", {"kind": method.output}, inputs=[corrected])
-            entropy = builder.add_task(ENTROPY, f"entropy of {title}", {"cells": labelled}, inputs=[graph])
-            builder.add_entry(name, case, variant, [Part(split.name, [corrected], [entropy])])
+            space = builder.add_task(NEIGHBOURS, f"neighbours of {title}", {"kind": method.output}, inputs=[corrected])
+            score = builder.add_task(
+                SCORE, f"score {title}", {"cells": labelled}, inputs=[corrected, space], libraries=("igraph",)
+            )
+            builder.add_entry(name, case, variant, [Part(split.name, [corrected], [score])])

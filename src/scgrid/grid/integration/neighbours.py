@@ -1,17 +1,31 @@
-"""The task that finds each cell's neighbours in a corrector's output."""
+"""The task that finds each cell's neighbours in a corrector's output, once for all metrics."""
 
-from scgrid.core.types import OutputKind
+import numpy as np
+
+from scgrid.core.types import Array, OutputKind
 from scgrid.grid.execution.context import TaskContext
+from scgrid.grid.integration.outputs import Output, write_space
+from scgrid.metrics.space import Space
 from scgrid.numerics.blocks import dense
-from scgrid.numerics.neighbours import nearest, neighbour_graph
 from scgrid.numerics.pca import fit_pca
+from scgrid.numerics.sampling import sample_rows
 
-PCS, NEIGHBOURS = 50, 30
+PCS = 50
+FITTED_CELLS = 100_000
 
 
 def run(context: TaskContext, kind: OutputKind) -> None:
-    values = context.read_matrix(context.inputs[0], "output")
-    if kind != "graph":
-        values = fit_pca(values, PCS).project(values) if values.shape[1] > PCS else dense(values)
-        values = neighbour_graph(nearest(values, NEIGHBOURS).indices)
-    context.write_matrix("graph", values)
+    output = Output(context, context.inputs[0])
+    space = Space.of_graph(output.whole()) if kind == "graph" else Space.of_coordinates(_coordinates(output))
+    write_space(context, space)
+
+
+def _coordinates(output: Output) -> Array:
+    cells, columns = output.shape
+    if columns <= PCS:
+        return dense(output.whole())
+    if cells <= FITTED_CELLS:
+        values = output.whole()
+        return fit_pca(values, PCS).project(values).astype(np.float32)
+    pca = fit_pca(output.take(sample_rows(cells, FITTED_CELLS)), PCS)
+    return np.concatenate([pca.project(block).astype(np.float32) for _, block in output.blocks()])
