@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from scgrid.core.types import Array, Matrix
+from scgrid.core.types import Array, Cost, Matrix, Shape
 from scgrid.numerics.blocks import dense, row_blocks, row_slices
 from scgrid.numerics.jit import kernel
 from scgrid.numerics.statistics import moments, scale_rows
@@ -49,10 +49,7 @@ def fit_pca(
     """
     cells, genes = matrix.shape
     components = max(1, min(components, genes, cells - (centre is not False)))
-    if isinstance(centre, np.ndarray):
-        origin = centre
-    else:
-        origin = moments(matrix).means[0] if centre else np.zeros(genes)
+    origin = moments(matrix).means[0] if centre is True else np.zeros(genes) + centre
     scale = np.ones(genes) if scale is None else scale
     if genes <= COVARIANCE_GENES:
         scatter = scatter_matrix(matrix, origin, weights) / np.outer(scale, scale)
@@ -68,6 +65,14 @@ def fit_pca(
         scatter = LinearOperator((genes, genes), matvec=multiply, dtype=np.float64)
     values, axes = top_eigenvectors(scatter, components)
     return Pca(origin, scale, axes, np.maximum(values, 0) / max(cells - 1, 1))
+
+
+def pca_cost(shape: Shape) -> Cost:
+    """A forecast for fitting and projecting a rescaled copy of the values."""
+    if shape.genes > COVARIANCE_GENES:
+        return Cost(4e-7 * shape.stored_values, 100 + 12e-6 * shape.stored_values)
+    per_cell = min(5e-10 * shape.values_per_cell**2, 1e-11 * shape.genes**2) + 3e-8 * shape.values_per_cell
+    return Cost(1e-7 * shape.genes**2 + per_cell * shape.cells, 200 + 12e-6 * shape.stored_values)
 
 
 def scatter_matrix(matrix: Matrix, centre: Array, weights: Array | None = None) -> Array:

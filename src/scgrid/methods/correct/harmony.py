@@ -2,15 +2,17 @@ import os
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import NonNegativeFloat, PositiveInt
 
-from scgrid.core.types import Cells, Matrix
+from scgrid.core.errors import Skip, listing
+from scgrid.core.types import Cells, Cost, Matrix, Shape
 from scgrid.methods.contract import Corrector
-from scgrid.numerics.blocks import dense
-from scgrid.numerics.pca import fit_pca
+from scgrid.numerics.pca import pca_cost
+from scgrid.numerics.scaling import CAP, scaled_pcs
 
-_SCHEDULE_OF_2020 = {"lamb": 1, "max_iter_kmeans": 200, "epsilon_cluster": 1e-5, "epsilon_harmony": 1e-4}
+SCHEDULE_OF_2020 = {"lamb": 1, "max_iter_kmeans": 200, "epsilon_cluster": 1e-5, "epsilon_harmony": 1e-4}
+CELLS_PER_CLUSTER = 30
+MOST_CLUSTERS = 100
 
 
 class Harmony(Corrector):
@@ -18,6 +20,7 @@ class Harmony(Corrector):
 
     citation = "Korsunsky et al. 2019, Nat Methods 16:1289"
     implementation = "library"
+    deviations = ("`schedule: 2020` gives today's harmonypy the penalty and the stopping rules of harmony 1.0.",)
     libraries = ("harmonypy",)
     paper = Corrector.paper | {"schedule": "2020"}
 
@@ -25,20 +28,32 @@ class Harmony(Corrector):
     theta: NonNegativeFloat = 2.0
     schedule: Literal["current", "2020"] = "current"
 
+    def estimate(self, shape: Shape) -> Cost:
+        pca, seconds_per_cell = pca_cost(shape), 3e-4 if self.schedule == "2020" else 2e-5
+        return Cost(
+            pca.seconds + seconds_per_cell * shape.cells, pca.memory_mb + (1e-3 + 4e-5 * self.pcs) * shape.cells
+        )
+
     def correct(self, cells: Cells) -> Matrix:
         import harmonypy
 
-        values = dense(cells.matrix)
-        spread = values.std(axis=0, ddof=1)
-        values = np.clip((values - values.mean(axis=0)) / np.where(spread > 0, spread, 1), -10, 10)
-        scores = fit_pca(values, self.pcs, centre=False).project(values) / np.sqrt(values.shape[1] - 1)
-        return harmonypy.run_harmony(
+        names, codes = cells.coded_batches()
+        scores = scaled_pcs(cells.matrix, self.pcs, floor=-CAP) / np.sqrt(max(len(cells.genes) - 1, 1))
+        if len(names) == 1:
+            return scores
+        result = harmonypy.run_harmony(
             scores.T,  # PCs x cells is what it assumes when the two are equal in number
-            pd.DataFrame({"batch": cells.batches}),
+            {"batch": codes},
             "batch",
             theta=self.theta,
+            nclust=int(np.clip(round(len(cells) / CELLS_PER_CLUSTER), 1, MOST_CLUSTERS)),
             random_state=self.seed,
             ncores=int(os.environ.get("OMP_NUM_THREADS", 1)),
             verbose=False,
-            **(_SCHEDULE_OF_2020 if self.schedule == "2020" else {}),
-        ).Z_corr
+            **(SCHEDULE_OF_2020 if self.schedule == "2020" else {}),
+        )
+        corrected = result.Z_corr
+        moved = np.bincount(codes, (corrected != result.Z_orig).any(axis=1)) > 0
+        if not moved.all():
+            raise Skip(f"harmonypy left {listing(names[~moved])} uncorrected: no cluster is shared with another batch")
+        return corrected
