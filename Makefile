@@ -13,7 +13,7 @@ test: $(VENV)/.test
 	$(BIN)/pytest -q -n 2 -m "not slow"
 
 test-slow: $(VENV)/.test
-	$(BIN)/pytest -q -n 2 -m slow
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -6,12 +6,15 @@ from typing import Any
 # Imported on first use, so that `scgrid --help` and the workers start fast.
 _HOMES = {
     "run": "api.run",
+    "annotate": "api.annotate",
+    "Annotation": "api.annotate",
     "load": "api.results",
     "Results": "api.results",
     "Classifier": "methods.contract",
     "Corrector": "methods.contract",
     "Cells": "core.types",
     "Prediction": "core.types",
+    "InputFile": "core.settings",
     "InputError": "core.errors",
     "Skip": "core.errors",
 }

@@ -18,10 +18,20 @@ _DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML", "xgboost": "xgboo
 
 
 @dataclass(frozen=True)
+class LocalSource:
+    """A user's source file that no installed package holds."""
+
+    path: Path
+    name: str
+    """Its path from the folder that it is imported from."""
+    key: str
+
+
+@dataclass(frozen=True)
 class Fingerprint:
     key: str
     versions: dict[str, str]
-    sources: tuple[Path, ...]
+    local_sources: list[LocalSource]
 
 
 def fingerprint(module: str, *, follow: bool = False) -> Fingerprint:
@@ -30,26 +40,31 @@ def fingerprint(module: str, *, follow: bool = False) -> Fingerprint:
     own = {"scgrid", module.partition(".")[0]} if follow else {"scgrid"}
     hashes: dict[Path, str] = {}
     versions: dict[str, str] = {}
+    local: list[LocalSource] = []
     queue, seen = [module], {module}
     while queue:
         name = queue.pop()
         package = name.partition(".")[0]
         path = _source_of(name)
+        if package in sys.stdlib_module_names:
+            continue
         if package not in own and not _is_local(_source_of(package) or path):
-            if package not in sys.stdlib_module_names:
-                versions[package] = _version(package)
+            versions[package] = package_version(package)
         elif path:
             state = path.stat()
             hashes[path], imports = _scan(path, name, (state.st_mtime_ns, state.st_ctime_ns, state.st_size))
+            if package != "scgrid":
+                imports |= {name.rpartition(".")[0] or name}  # a package's __init__ runs before its modules
+                if _is_local(path):
+                    ending = "/__init__.py" if path.name == "__init__.py" else ".py"
+                    local.append(LocalSource(path, name.replace(".", "/") + ending, hashes[path]))
             queue += imports - seen
             seen |= imports
-    return Fingerprint(digest(sorted(hashes.values()), versions), versions, tuple(hashes))
+    return Fingerprint(digest(sorted(hashes.values()), versions), versions, local)
 
 
 def _is_local(path: Path | None) -> bool:
-    if path is None or {"site-packages", "dist-packages"} & set(path.parts):
-        return False
-    return not path.is_relative_to(Path(ast.__file__).parent)
+    return path is not None and not {"site-packages", "dist-packages"} & set(path.parts)
 
 
 def _source_of(name: str) -> Path | None:
@@ -87,7 +102,7 @@ def _imports(node: ast.AST, package: str) -> Iterator[str]:
 
 
 @cache
-def _version(package: str) -> str:
+def package_version(package: str) -> str:
     with suppress(metadata.PackageNotFoundError):
         return metadata.version(_DISTRIBUTIONS.get(package, package))
     owners = _owners().get(package) if find_spec(package) else None

@@ -11,11 +11,12 @@ from scgrid.core.hashing import digest
 from scgrid.core.types import Cost, Scale, Shape
 from scgrid.grid.designs._design import Case
 from scgrid.grid.plan import CaseInfo, Entry, Part, Plan, Task
-from scgrid.grid.variants import Variant
+from scgrid.grid.user_code import Code, describe_code
+from scgrid.grid.variants import Variant, code_of
 from scgrid.methods.contract import Method
 from scgrid.methods.normalisation import unavailable_reason
 from scgrid.methods.registry import missing_package, traits
-from scgrid.storage.dataset import StoredMatrix
+from scgrid.storage.dataset import Dataset, StoredMatrix
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 
@@ -45,14 +46,31 @@ class MethodInput:
         return next(filter(None, reasons), None) or method.skip_reason(self.shape_for(method))
 
 
+@dataclass(frozen=True)
+class _Payload:
+    """The method or function that a task runs, described once for all of its tasks."""
+
+    key: str
+    arguments: dict[str, Any]
+    preload: tuple[str, ...]
+    versions: dict[str, str]
+    missing: str | None
+
+
+_NOTHING = _Payload("", {}, (), {}, None)
+
+
 class PlanBuilder:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.tasks: dict[str, Task] = {}
         self.entries: list[Entry] = []
         self.cases: list[CaseInfo] = []
+        self.datasets: dict[str, Dataset] = {}
         # Cached for one plan only: a notebook's user may edit a method between two runs.
-        self._code = cache(self._describe_code)
+        self._fingerprint = cache(fingerprint)
+        self._codes: dict[int, tuple[Any, Code]] = {}
+        self._described: dict[int, tuple[Variant, _Payload]] = {}
         self._scale = cache(lambda key: StoredMatrix.open(store, key).scale)
 
     def describe(self, train: Selection, test: Selection | None = None) -> MethodInput:
@@ -89,27 +107,55 @@ class PlanBuilder:
         *,
         inputs: Sequence[str] = (),
         variant: Variant | None = None,
+        function: tuple[Any, str] | None = None,
         libraries: tuple[str, ...] = (),
         cost: Cost = LIGHT,
         skip: str | None = None,
     ) -> str:
-        """Its key. With a `variant`, the task's function is also given that configured `method`."""
-        kind = type(variant.method) if variant else None
-        code, versions, preload, missing = self._code(module, kind, libraries)
-        settings = variant.method.model_dump(mode="json") if variant else None
-        key = digest(code, arguments, inputs, settings)
+        """Its key. The task's `run` is also given the variant's `method`, or a user's (`function`, reference)."""
+        payload = self._method(variant) if variant else self._function(*function) if function else _NOTHING
+        own = self._fingerprint(module)
+        key = digest([module, own.key, payload.key, arguments, inputs])
         if key not in self.tasks:
             if len(self.tasks) == MOST_TASKS:
                 raise InputError(f"The grid has more than {MOST_TASKS:,} tasks. Split it into several runs.")
-            if variant:
-                method = {"reference": variant.reference, "task": variant.method.task, "settings": settings}
-                arguments = arguments | {"method": method}
-            skip = missing or skip or next(filter(None, (self.tasks[needed].skip for needed in inputs)), None)
-            uses_gpu = bool(kind and kind.uses_gpu)
             self.tasks[key] = Task(
-                key, title, module, arguments, tuple(inputs), preload, versions, cost, uses_gpu, skip
+                key,
+                title,
+                module,
+                arguments | payload.arguments if payload.arguments else arguments,
+                tuple(inputs),
+                (module, *libraries, *payload.preload),
+                own.versions | payload.versions if payload.versions else own.versions,
+                cost,
+                bool(variant and variant.method.uses_gpu),
+                payload.missing or skip or next(filter(None, (self.tasks[needed].skip for needed in inputs)), None),
             )
         return key
+
+    def _code(self, thing: Any, reference: str) -> Code:
+        # By identity, as estimators may not be hashable. Each is kept alive, so that its id is not reused.
+        if id(thing) not in self._codes:
+            self._codes[id(thing)] = thing, describe_code(self.store, thing, reference)
+        return self._codes[id(thing)][1]
+
+    def _method(self, variant: Variant) -> _Payload:
+        if id(variant) not in self._described:
+            method = variant.method
+            code, settings = self._code(code_of(method), variant.reference), method.model_dump(mode="json")
+            payload = _Payload(
+                digest(code.key, {name: value for name, value in settings.items() if name not in method.unkeyed}),
+                {"method": {"code": code.shipment, "settings": settings}},
+                (*code.preload, *method.libraries),
+                code.versions,
+                missing_package(type(method)),
+            )
+            self._described[id(variant)] = variant, payload
+        return self._described[id(variant)][1]
+
+    def _function(self, function: Any, reference: str) -> _Payload:
+        code = self._code(function, reference)
+        return _Payload(code.key, {"function": code.shipment}, code.preload, code.versions, None)
 
     def add_entry(
         self,
@@ -129,20 +175,3 @@ class PlanBuilder:
         titles = {key: task.title for key, task in self.tasks.items()}
         skips = {key: task.skip for key, task in self.tasks.items() if task.skip}
         return Plan(self.cases, self.entries, titles, skips)
-
-    @staticmethod
-    def _describe_code(
-        module: str, kind: type[Method] | None, libraries: tuple[str, ...]
-    ) -> tuple[str, dict[str, str], tuple[str, ...], str | None]:
-        """A key of the code that runs, its libraries' versions, the modules to preload, and what is missing."""
-        prints, names = [fingerprint(module)], [module]
-        if kind:
-            source = getattr(kind, "wrapped", kind)
-            prints.append(fingerprint(source.__module__, follow=source is kind))
-            names.append(source.__qualname__)
-            # A user's module may start threads or hang as it loads, so it loads in the task's own process.
-            trusted = (source.__module__,) if source.__module__.startswith(("scgrid.", "sklearn.")) else ()
-            libraries = (*libraries, *trusted, *kind.libraries)
-        versions = {name: version for found in prints for name, version in found.versions.items()}
-        key = digest(names, [found.key for found in prints])
-        return key, versions, (module, *libraries), missing_package(kind) if kind else None

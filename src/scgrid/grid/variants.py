@@ -12,8 +12,8 @@ from scgrid.core.hashing import canonical
 from scgrid.core.types import TaskKind
 from scgrid.methods.contract import Method
 from scgrid.methods.normalisation import Normalisation
-from scgrid.methods.plugins import locate
-from scgrid.methods.registry import find_method, method_names
+from scgrid.methods.plugins import name_and_reference
+from scgrid.methods.registry import find_method, method_names, reference_of
 
 MOST_VARIANTS = 100_000
 
@@ -34,26 +34,38 @@ def expand_methods(
     """A method's own settings win over the `shared` ones, and those over the preset."""
     variants: dict[tuple[str, str], Variant] = {}
     for written, own in _named(listed, task):
-        reference = locate(written, folder)
-        kind = find_method(reference, task)
+        name, reference = name_and_reference(written, folder)
+        kind = find_method(reference if isinstance(written, str) else written, task)
         if listed is None and not kind.by_default:
             continue
-        name = f"{Path(written.rpartition(':')[0]).name}:{written.rpartition(':')[2]}" if ":" in written else written
-        for point in _points(written, shared | own):
+        reference = reference_of(reference, task)
+        for point in _points(name, shared | own):
             if "normalisation" not in own and _has_fixed_input(kind, point.get("normalisation")):
                 del point["normalisation"]
             method = kind.parse((kind.paper if paper else {}) | point, where=f"Method {name}", folder=folder)
             variant = Variant(name, reference, method, only_if_quick=listed is None)
-            if variants.setdefault((name, canonical(method.shown_settings())), variant) != variant:
-                raise InputError(f"Method {name} is listed with two different files of one name. Rename one.")
+            first = variants.setdefault((name, canonical(method.shown_settings())), variant)
+            if _identity(first) != _identity(variant):
+                raise InputError(f"Two different methods or files go by the name {name}. Rename one.")
     return list(variants.values())
 
 
-def _named(listed: Collection[Any] | None, task: TaskKind) -> Iterator[tuple[str, dict[str, Any]]]:
+def _identity(variant: Variant) -> tuple[Any, ...]:
+    return variant.reference, id(code_of(variant.method)), variant.method.model_dump()
+
+
+def code_of(method: Method) -> Any:
+    """The class, or the user's estimator that it wraps."""
+    return getattr(type(method), "wrapped", type(method))
+
+
+def _named(listed: Collection[Any] | None, task: TaskKind) -> Iterator[tuple[Any, dict[str, Any]]]:
     for item in ["all"] if listed is None else listed:
         for name, settings in item.items() if isinstance(item, dict) else [(item, None)]:
-            if not isinstance(name, str) or not isinstance(settings, dict | None):
+            if isinstance(name, int | float | list | None) or not isinstance(settings, dict | None):
                 raise InputError(f"Write a method as `name` or `name: {{setting: value}}`, not as {item!r:.80}.")
+            if isinstance(name, Method):
+                settings = {field: [getattr(name, field)] for field in name.model_fields_set} | (settings or {})
             for one in _every_method(task) if name == "all" else [name]:
                 yield one, settings or {}
 

@@ -32,6 +32,10 @@ class Method(Settings):
     """The settings that `preset: paper` changes."""
     check_settings: ClassVar[dict[str, Any]] = {}
     """Settings for the conformance suite's tiny data."""
+    expected_failures: ClassVar[dict[str, str]] = {}
+    """For each conformance check that it cannot pass, the reason."""
+    unkeyed: ClassVar[tuple[str, ...]] = ()
+    """Settings that decide no result, such as a folder's path."""
     by_default: ClassVar[bool] = True
     """Whether it runs when the user names no methods, provided that `estimate` says it is quick."""
     control: ClassVar[bool] = False

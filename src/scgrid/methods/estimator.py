@@ -1,11 +1,11 @@
 """Any scikit-learn classifier as a scgrid method."""
 
 import inspect
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import ConfigDict
+from sklearn.base import clone
 from sklearn.utils import get_tags
 
 from scgrid.core.types import Array, Cells, Matrix, Prediction
@@ -42,23 +42,34 @@ class EstimatorClassifier(Classifier):
     """Its settings are those of every classifier, plus the estimator's parameters."""
 
     model_config = ConfigDict(extra="allow")
-    wrapped: ClassVar[type]
+    wrapped: ClassVar[Any]
+    """An estimator's class, or a configured estimator."""
     paper = {"normalisation": "log1p"}
     takes_corrected = ("matrix", "embedding")
 
     @classmethod
+    def _parameters(cls) -> dict[str, Any]:
+        if isinstance(cls.wrapped, type):
+            return {name: given.default for name, given in inspect.signature(cls.wrapped).parameters.items()}
+        return dict(cls.wrapped.get_params()) if hasattr(cls.wrapped, "get_params") else {}
+
+    @classmethod
     def setting_names(cls) -> list[str]:
-        return [*cls.model_fields, *inspect.signature(cls.wrapped).parameters]
+        return [*cls.model_fields, *cls._parameters()]
 
     def fit(self, train: Cells) -> Predictor:
-        seeded = {"random_state": self.seed} if "random_state" in self.setting_names() else {}
-        return fit_estimator(self.wrapped(**seeded | (self.model_extra or {})), train)
+        unseeded = (k for k, value in self._parameters().items() if k.endswith("random_state") and value is None)
+        parameters = dict.fromkeys(unseeded, self.seed) | (self.model_extra or {})
+        if isinstance(self.wrapped, type):
+            return fit_estimator(self.wrapped(**parameters), train)
+        estimator = clone(self.wrapped, safe=False)
+        return fit_estimator(estimator.set_params(**parameters) if parameters else estimator, train)
 
 
-@cache
-def adapt_estimator(estimator: type) -> type[Classifier]:
+def adapt_estimator(estimator: Any) -> type[Classifier]:
     class Adapted(EstimatorClassifier):
         wrapped = estimator
         implementation = "library" if estimator.__module__.startswith("sklearn.") else "user"
+        gives_probabilities = hasattr(estimator, "predict_proba")
 
     return Adapted

@@ -29,8 +29,9 @@ def _case_parts(outcomes: Outcomes) -> list[tuple[tuple[str, ...], PartSummary]]
     ]
 
 
-def results_table(summaries: list[EntrySummary]) -> pd.DataFrame:
-    rows = [(*identity, *item) for identity, part in _parts(summaries) for item in part.metrics.items()]
+def results_table(summaries: list[EntrySummary], outcomes: Outcomes | None = None) -> pd.DataFrame:
+    parts = _parts(summaries) + (_case_parts(outcomes) if outcomes else [])
+    rows = [(*identity, *item) for identity, part in parts for item in part.metrics.items()]
     return pd.DataFrame(rows, columns=[*IDENTITY, "metric", "value"])
 
 

@@ -4,6 +4,7 @@ import json
 import random
 import sys
 import traceback
+from contextlib import ExitStack
 from importlib import import_module
 
 import numpy as np
@@ -11,13 +12,15 @@ import numpy as np
 from scgrid.core.errors import Skip
 from scgrid.grid.execution.context import TaskContext
 from scgrid.grid.execution.job import Job, Outcome, outcome
-from scgrid.methods.registry import find_method
+from scgrid.grid.user_code import unpacked
+from scgrid.methods.registry import as_method
 from scgrid.storage.store import Store
 
 
 def run_job(job: Job) -> Outcome:
     try:
-        _run(job)
+        with ExitStack() as stack:
+            _run(job, stack)
     except Skip as reason:
         return outcome("skipped", str(reason))
     except BaseException as error:
@@ -27,15 +30,18 @@ def run_job(job: Job) -> Outcome:
     return outcome("done")
 
 
-def _run(job: Job) -> None:
+def _run(job: Job, stack: ExitStack) -> None:
     store = Store(job["store"])
     if store.done(job["key"]):  # by a worker that was lost before it could say so
         return
     sys.path += [folder for folder in job["import_path"] if folder not in sys.path]
     arguments, seed = job["arguments"], 0
     if spec := arguments.get("method"):
-        method = find_method(spec["reference"], spec["task"]).model_validate_json(json.dumps(spec["settings"]))
+        kind = as_method(stack.enter_context(unpacked(store, spec["code"])))
+        method = kind.model_validate_json(json.dumps(spec["settings"]))
         arguments["method"], seed = method, method.seed
+    if shipment := arguments.get("function"):
+        arguments["function"] = stack.enter_context(unpacked(store, shipment))
     # For libraries that draw from the global generators.
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002

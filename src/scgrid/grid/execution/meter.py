@@ -9,13 +9,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scgrid.core.ledger import LEDGER
+
 MB = 1 << 20
 _LINUX = sys.platform == "linux"
 
 
 def _cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+    return time.process_time() + children.ru_utime + children.ru_stime - LEDGER.uncharged_cpu_seconds
+
+
+def _seconds() -> float:
+    return time.perf_counter() - LEDGER.uncharged_seconds
 
 
 def _peak_mb() -> float:
@@ -38,7 +44,7 @@ class Meter:
 
     def __init__(self) -> None:
         self._idle_mb = _peak_mb()
-        self._started = time.perf_counter(), _cpu_seconds()
+        self._started = _seconds(), _cpu_seconds()
         self._usage: dict[str, float] = {}
 
     def _add(self, name: str, amount: float) -> None:
@@ -55,16 +61,17 @@ class Meter:
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
-        wall, cpu = time.perf_counter(), _cpu_seconds()
+        wall, cpu = _seconds(), _cpu_seconds()
         yield
-        wall, cpu = time.perf_counter() - wall, _cpu_seconds() - cpu
+        wall, cpu = _seconds() - wall, _cpu_seconds() - cpu
         for prefix in ("", f"{name}_"):
             self._add(f"{prefix}seconds", wall)
             self._add(f"{prefix}cpu_seconds", cpu)
-        self._usage["peak_mb"] = max(0, _peak_mb() - self._idle_mb)
+        # An outside program holds its own copy of the input, so its peak takes the place of ours.
+        self._usage["peak_mb"] = LEDGER.outside_peak_mb or max(0, _peak_mb() - self._idle_mb)
 
     def usage(self) -> dict[str, float]:
-        wall, cpu = time.perf_counter() - self._started[0], _cpu_seconds() - self._started[1]
+        wall, cpu = _seconds() - self._started[0], _cpu_seconds() - self._started[1]
         return {
             "seconds": wall,
             "cpu_seconds": cpu,

@@ -1,0 +1,1 @@
+"""Users' own metrics, each a task of its own."""
