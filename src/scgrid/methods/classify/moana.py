@@ -1,0 +1,168 @@
+from collections.abc import Callable
+from functools import cache
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, PositiveInt, model_validator
+from scipy import sparse
+from sklearn.svm import NuSVC
+
+from scgrid.core.errors import InputError, Skip, listing
+from scgrid.core.settings import InputFile
+from scgrid.core.text_table import read_table
+from scgrid.core.types import Array, Cells, Cost, Matrix, Prediction, Shape
+from scgrid.methods.contract import Classifier, Predictor
+from scgrid.numerics.neighbours import nearest, neighbour_graph
+from scgrid.numerics.pca import fit_pca
+from scgrid.numerics.statistics import row_sums, scale_rows
+
+FEWEST_TRANSCRIPTS = 500
+DEEP_ENOUGH = 0.9
+
+Projection = Callable[[Matrix], Array]
+
+
+class Moana(Classifier):
+    """A linear SVM on principal components, after pooling neighbours up to the training cells' depth."""
+
+    citation = "Wagner and Yanai 2018, bioRxiv 456129"
+    implementation = "scgrid"
+    deviations = (
+        "It is trained on the reference; the study applied the authors' pretrained PBMC model, which cannot be had.",
+        "One setting of smoothing, components and nu serves every level of a hierarchy.",
+        "Cells too shallow for a sub-classifier are rejected; the original leaves them their parent's label.",
+    )
+    sees_query = True
+
+    normalisation: Literal["counts"] = "counts"
+    smoothing: PositiveInt = 1
+    """How many neighbours' counts, its own included, are summed for each training cell."""
+    pcs: PositiveInt = 20
+    nu: float = Field(0.02, gt=0, lt=1)
+    hierarchy: InputFile | None = None
+    """A table with the columns `population` and `parent`. Each parent gets a classifier of its own."""
+
+    @model_validator(mode="after")
+    def _check_hierarchy(self) -> Self:
+        if self.hierarchy:
+            read_lineages(self.hierarchy)
+        return self
+
+    def estimate(self, shape: Shape) -> Cost:
+        pairs = 3e-8 * shape.cells**2 + 3e-9 * shape.query_cells**2
+        return Cost(
+            (5e-7 * shape.stored_values + pairs) * (2 if self.hierarchy else 1), 300 + 4e-5 * shape.stored_values
+        )
+
+    def fit(self, train: Cells) -> Predictor:
+        populations, codes = train.coded_labels()
+        lineages = read_lineages(self.hierarchy) if self.hierarchy else {}
+        if self.hierarchy and not lineages.keys() & set(populations):
+            raise Skip(f"{self.hierarchy.name} names none of the populations {listing(populations)}")
+        label = self._fit_level(train.matrix, codes, [lineages.get(name, (name,)) for name in populations], 0)
+
+        def predict(query: Cells) -> Prediction:
+            best, rejected = label(query.matrix)
+            return Prediction(populations[best], rejected=rejected)
+
+        return predict
+
+    def _fit_level(
+        self, counts: Matrix, codes: Array, lineages: list[tuple[str, ...]], depth: int
+    ) -> Callable[[Matrix], tuple[Array, Array]]:
+        """From query counts to population codes and a mask of the cells too shallow to label."""
+        present = np.unique(codes)
+        if len(present) == 1:
+            return lambda query: (np.full(query.shape[0], present[0]), np.zeros(query.shape[0], bool))
+        names, branches = np.unique([lineage[: depth + 1][-1] for lineage in lineages], return_inverse=True)
+        taken, branches = np.unique(branches[codes], return_inverse=True)
+        if len(taken) == 1:
+            return self._fit_level(counts, codes, lineages, depth + 1)
+        choose = self._fit_fork(counts, branches, names[taken])
+        members = [np.flatnonzero(branches == branch) for branch in range(len(taken))]
+        below = [self._fit_level(counts[rows], codes[rows], lineages, depth + 1) for rows in members]
+
+        def label(query: Matrix) -> tuple[Array, Array]:
+            chosen, deep_enough = choose(query)
+            best, rejected = np.empty(len(chosen), int), np.empty(len(chosen), bool)
+            for branch in np.unique(chosen):
+                rows = np.flatnonzero(chosen == branch)
+                best[rows], rejected[rows] = below[branch](query[rows])
+            return best, rejected | (depth > 0 and not deep_enough)
+
+        return label
+
+    def _fit_fork(self, counts: Matrix, branches: Array, names: Array) -> Callable[[Matrix], tuple[Array, bool]]:
+        smoothed, k = counts, 1
+        while k < min(self.smoothing, len(branches)):
+            k = min(2 * k, self.smoothing)
+            smoothed = pooled(counts, self._projection(smoothed, _depth(smoothed))(smoothed), k)
+        total = _depth(smoothed)
+        if total < FEWEST_TRANSCRIPTS:
+            raise Skip(
+                f"the training cells of {listing(names)} have a median of {total:,.0f} counts, and Moana needs "
+                f"{FEWEST_TRANSCRIPTS}; raise `smoothing`"
+            )
+        projection = cache(lambda at: self._projection(smoothed, at))
+        rows = equal_sized_rows(branches)
+        svm = NuSVC(nu=self.nu, kernel="linear").fit(projection(total)(smoothed)[rows], branches[rows])
+
+        def choose(query: Matrix) -> tuple[Array, bool]:
+            deepened, k = query, 1
+            while _depth(deepened) < DEEP_ENOUGH * total and k < query.shape[0]:
+                k *= 2
+                deepened = pooled(query, projection(smoothing_depth(total, _depth(deepened)))(deepened), k)
+            return svm.predict(projection(total)(deepened)), _depth(deepened) >= DEEP_ENOUGH * total
+
+        return choose
+
+    def _projection(self, counts: Matrix, total: float) -> Projection:
+        pca = fit_pca(freeman_tukey(counts, total), self.pcs)
+        return lambda cells: pca.project(freeman_tukey(cells, total))
+
+
+def _depth(counts: Matrix) -> float:
+    return float(np.median(row_sums(counts)))
+
+
+def freeman_tukey(counts: Matrix, total: float) -> Matrix:
+    """sqrt(x) + sqrt(x + 1) of cells scaled to `total`, less 1: centring removes that, and zeros stay zero."""
+    values, sums = sparse.csr_array(counts, dtype=np.float32, copy=True), row_sums(counts)
+    scale_rows(values, total / np.where(sums > 0, sums, 1))
+    values.data = np.sqrt(values.data) + np.sqrt(values.data + 1) - 1
+    return values
+
+
+def pooled(counts: Matrix, scores: Array, k: int) -> Matrix:
+    """Each cell's counts plus those of its k - 1 nearest neighbours."""
+    return counts + neighbour_graph(nearest(scores, k - 1).indices) @ counts
+
+
+def smoothing_depth(trained: float, query: float) -> float:
+    """The largest of trained / 2, trained / 4, ... that the query reaches, else the first below 500."""
+    total = trained / 2
+    while total >= FEWEST_TRANSCRIPTS and DEEP_ENOUGH * total > query:
+        total /= 2
+    return total
+
+
+def equal_sized_rows(codes: Array) -> Array:
+    """Each class's rows, repeated until it is as large as the largest."""
+    sizes = np.bincount(codes)
+    return np.concatenate([np.resize(np.flatnonzero(codes == code), sizes.max()) for code in range(len(sizes))])
+
+
+def read_lineages(file: InputFile) -> dict[str, tuple[str, ...]]:
+    """For each name in the table, its ancestors from the top down and then itself."""
+    table = read_table(file.content, file.name, ["population", "parent"])[["population", "parent"]].drop_duplicates()
+    if len(repeated := table["population"][table["population"].duplicated()]):
+        raise InputError(f"{file.name} gives more than one parent for {listing(repeated.unique())}.")
+    parents, lineages = dict(table.to_numpy()), {}
+    for name in filter(None, [*parents, *parents.values()]):
+        lineage = [name]
+        while parent := parents.get(lineage[0]):
+            if parent in lineage:
+                raise InputError(f"{file.name} makes {parent!r} its own ancestor.")
+            lineage.insert(0, parent)
+        lineages[name] = tuple(lineage)
+    return lineages
