@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from scgrid.core.settings import Settings
+from scgrid.core.settings import InputFile, Settings
 from scgrid.grid.builder import PlanBuilder
-from scgrid.grid.designs._design import Case, Design
+from scgrid.grid.designs._design import Case, Design, Names
+from scgrid.grid.downsampling import Downsampling
 from scgrid.grid.filters import Filters
 from scgrid.grid.variants import Variant
 
@@ -21,7 +22,16 @@ class Experiment(Settings):
     methods: tuple[Any, ...] | None = Field(None, min_length=1)
     """Those that are quick on the data if left out."""
     preset: Literal["paper"] | None = None
+    levels: Names | None = None
+    """Columns of labels, each tried in place of the data set's own."""
+    each: str | None = None
+    """A column, such as the tissue, whose every value makes a data set of its own."""
+    pool: bool = False
+    """Whether the data sets are joined on their shared genes, each as one batch."""
+    orthologs: InputFile | None = None
+    """Pairs the genes of data sets from different species."""
     filters: Filters = Filters()
+    downsample: Downsampling = Downsampling()
     # Settings, or lists of them, for every method; each method validates them.
     normalisation: Any = None
     genes: Any = None

@@ -1,7 +1,9 @@
 """Crosses data sets, designs, methods and settings into a plan."""
 
 from scgrid.grid.builder import PlanBuilder
+from scgrid.grid.cases import experiment_cases
 from scgrid.grid.config import Config
+from scgrid.grid.difficulty.planning import plan_difficulty
 from scgrid.grid.plan import CaseInfo, Plan, Task
 from scgrid.storage.ingest import ingest
 from scgrid.storage.store import Store
@@ -13,11 +15,11 @@ def make_plan(store: Store, config: Config) -> tuple[Plan, dict[str, Task]]:
     datasets = {name: ingest(store, name, config.datasets[name]) for name in used}
     builder = PlanBuilder(store)
     for name, experiment in config.experiments.items():
-        design = experiment.design
-        data = [
-            experiment.filters.apply(store, datasets[one], design.task) for one in dict.fromkeys(experiment.datasets)
-        ]
-        for case in design.cases(data, store, config.seed):
-            builder.cases.append(CaseInfo(name, case.dataset, case.axes, design.task, list(case.notes)))
-            experiment.plan(builder, name, case, config.variants[name])
+        task, variants = experiment.design.task, config.variants[name]
+        chosen = [datasets[one] for one in dict.fromkeys(experiment.datasets)]
+        for case in experiment_cases(store, experiment, chosen, config.seed):
+            builder.cases.append(CaseInfo(name, case.dataset, case.axes, task, list(case.notes)))
+            experiment.plan(builder, name, case, variants)
+            if task == "classify":
+                plan_difficulty(builder, case, variants)
     return builder.plan(), builder.tasks

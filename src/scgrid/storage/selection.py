@@ -1,6 +1,6 @@
 """Some cells and genes of one or more data sets, with their annotations. No values are copied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from scgrid.core.types import Array, Matrix, Scale
+from scgrid.numerics.blocks import row_slices
 from scgrid.storage.dataset import Dataset, StoredMatrix
+from scgrid.storage.matrices import READ_VALUES
 from scgrid.storage.store import Store
 
 ROLES = ("label", "batch", "group")
@@ -33,6 +35,13 @@ class Selection:
         genes = store.table(dataset.matrix.genes_table)[["gene"]]
         return cls(cells, genes.assign(**{key: np.arange(len(genes))}))
 
+    @classmethod
+    def stacked(cls, parts: Sequence[Self]) -> Self:
+        """The cells of selections that have the same genes, one after another."""
+        cells = pd.concat([part.cells for part in parts], ignore_index=True)
+        names = [name for name in ("matrix", *ROLES) if name in cells]
+        return cls(cells.astype(dict.fromkeys(names, "category")), parts[0].genes)
+
     def __len__(self) -> int:
         return len(self.cells)
 
@@ -42,6 +51,10 @@ class Selection:
 
     def take_genes(self, columns: Array | pd.Series) -> Self:
         return replace(self, genes=self.genes.iloc[np.asarray(columns)].reset_index(drop=True))
+
+    def with_role(self, role: str, values: Array | pd.Series | str) -> Self:
+        """With this label, batch or group for each cell, or one for all."""
+        return replace(self, cells=self.cells.assign(**{role: values}).astype({role: "category"}))
 
     def without(self, *roles: str) -> Self:
         return replace(self, cells=self.cells.drop(columns=list(roles), errors="ignore"))
@@ -67,6 +80,12 @@ class Selection:
         """For each matrix: its cells' positions in the selection, their stored values, and the scale."""
         for matrix, positions, rows in _by_matrix(store, self.cells):
             yield positions, matrix.read(store, rows, self.genes[matrix.key].to_numpy()), matrix.scale
+
+    def blocks(self, store: Store) -> Iterator[tuple[Array, Matrix, Scale]]:
+        """As `pieces`, but of bounded size."""
+        for rows in row_slices(len(self), self.cells["detected"].mean(), READ_VALUES):
+            for positions, values, scale in self.take(np.arange(rows.start, rows.stop)).pieces(store):
+                yield positions + rows.start, values, scale
 
 
 def cell_names(store: Store, cells: pd.DataFrame) -> Array:

@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
+import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from scgrid.core.settings import Settings
-from scgrid.core.types import TaskKind
+from scgrid.core.settings import InputFile, Settings
+from scgrid.core.types import Array, TaskKind
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
@@ -27,6 +28,27 @@ class Filtered:
     dataset: Dataset
     selection: Selection
     notes: tuple[str, ...]
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def named(self, name: str) -> Self:
+        return replace(self, dataset=replace(self.dataset, name=name))
+
+    def column(self, name: str) -> pd.Series:
+        """One of the user's columns, for the selected cells."""
+        return self.dataset.column(name).iloc[self.selection.cells["row"]].reset_index(drop=True)
+
+    def drop_cells(self, unwanted: Array | pd.Series, what: str) -> Self:
+        if not unwanted.any():
+            return self
+        return replace(self, selection=self.selection.take(~unwanted)).noting(f"Left out {unwanted.sum():,} {what}.")
+
+    def drop_genes(self, unwanted: Array | pd.Series, what: str) -> Self:
+        if not unwanted.any():
+            return self
+        selection = self.selection.take_genes(~unwanted)
+        return replace(self, selection=selection).noting(f"Left out {unwanted.sum():,} {what}.")
 
 
 @dataclass(frozen=True)
@@ -47,19 +69,37 @@ class Case:
     axes: dict[str, Any] = field(default_factory=dict)
     """What sets it apart from the design's other cases on this data set; listed among a result's settings."""
 
+    def cells(self) -> Selection:
+        """Those of its first split, training and test, in the data's order."""
+        first = self.splits[0]
+        if first.test is None:
+            return first.train
+        both = Selection.stacked([first.train, first.test])
+        return both.take(both.cells.sort_values(["matrix", "row"]).index)
+
+
+@dataclass(frozen=True)
+class DesignContext:
+    store: Store
+    seed: int
+    orthologs: InputFile | None = None
+
 
 class Design(Settings):
     task: ClassVar[TaskKind] = "classify"
+    compares_datasets: ClassVar[bool] = False
+    """Whether a case may span data sets. Other designs are given one data set at a time."""
+    makes_batches: ClassVar[bool] = False
 
     @abstractmethod
-    def cases(self, data: list[Filtered], store: Store, seed: int) -> Iterator[Case]: ...
+    def cases(self, data: list[Filtered], context: DesignContext) -> Iterator[Case]: ...
 
 
 class SingleDatasetDesign(Design):
-    """A design that treats each data set by itself."""
+    """A design that makes one case of each data set."""
 
-    def cases(self, data: list[Filtered], store: Store, seed: int) -> Iterator[Case]:
-        return (self.case(one, seed) for one in data)
+    def cases(self, data: list[Filtered], context: DesignContext) -> Iterator[Case]:
+        return (self.case(one, context.seed) for one in data)
 
     @abstractmethod
     def case(self, data: Filtered, seed: int) -> Case: ...

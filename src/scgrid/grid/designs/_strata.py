@@ -10,7 +10,8 @@ from scgrid.storage.selection import Selection
 def stratified_order(selection: Selection, seed: int) -> Array:
     """Positions of all cells. The first n keep the populations' shares, and within those the batches'.
 
-    One cell of each population comes first, so that no sample loses a population.
+    One cell of each population comes first, so that no sample loses a population. With one seed, a smaller
+    sample is part of every larger one.
     """
     random = np.random.default_rng(seed)
     labels, batches = _codes(selection, "label"), _codes(selection, "batch")
@@ -19,11 +20,6 @@ def stratified_order(selection: Selection, seed: int) -> Array:
     keys = _spread(labels[by_batch], random)
     keys[np.unique(labels[by_batch], return_index=True)[1]] -= 1
     return by_batch[np.argsort(keys)]
-
-
-def stratified_sample(selection: Selection, cells: int, seed: int) -> Selection:
-    """In the data's order. With one seed, a smaller sample is part of every larger one."""
-    return selection.take(np.sort(stratified_order(selection, seed)[:cells]))
 
 
 def dealt_folds(selection: Selection, folds: int, seed: int) -> Array:

@@ -9,7 +9,7 @@ class FoldColumn(SingleDatasetDesign):
     column: str
 
     def case(self, data: Filtered, seed: int) -> Case:
-        values = data.dataset.column(self.column).iloc[data.selection.cells["row"]]
+        values = data.column(self.column)
         if values.nunique() > MOST_FOLDS:
             raise InputError(f"The column {self.column!r} names more than {MOST_FOLDS:,} folds.")
         selection, folds, notes = with_known(data, values, "fold")

@@ -1,0 +1,1 @@
+"""What makes a classification hard: alike populations, and weak markers."""

@@ -1,0 +1,95 @@
+"""Users' label maps, and labels that look like two spellings of one population."""
+
+import json
+import re
+from difflib import SequenceMatcher
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, StringConstraints, ValidationInfo
+from scipy.sparse.csgraph import connected_components
+
+from scgrid.core.errors import InputError, listing
+from scgrid.core.settings import InputFile
+from scgrid.core.text_table import read_table
+from scgrid.storage.selection import Selection
+
+# A closing + or - belongs to its word, as in CD25-; a hyphen between words does not.
+_WORD = re.compile(r"[^\W_]+(?:\+|-(?![^\W_]))?")
+_DISTINCTIVE = re.compile(r"\d+|[+-]|\b\w\b")
+SIMILAR = 0.85
+
+
+def _read_label_map(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str | Path):
+        return value
+    file = InputFile.parse(value, where="label_map", folder=(info.context or {}).get("folder", Path()))
+    pairs = read_table(file.content, file.name, ["from", "to"])[["from", "to"]].drop_duplicates()
+    pairs = pairs[pairs["to"] != ""]
+    if len(repeated := pairs["from"][pairs["from"].duplicated()]):
+        raise InputError(f"{file.name} gives more than one new name for {listing(repeated.unique())}.")
+    return dict(pairs.to_numpy())
+
+
+LabelMap: TypeAlias = Annotated[
+    dict[str, Annotated[str, StringConstraints(min_length=1)]], BeforeValidator(_read_label_map)
+]
+"""Old name to new name, or a table with the columns `from` and `to`."""
+
+
+def spelling_notes(selection: Selection) -> list[str]:
+    """A note on the labels that may be one population, with the label map that would merge them."""
+    if not (groups := near_matches(selection)):
+        return []
+    named = "; ".join(" and ".join(map(repr, group)) for group in groups)
+    merged = json.dumps({name: group[0] for group in groups for name in group[1:]}, ensure_ascii=False)
+    return [
+        f"These labels are scored as different populations, but may be one: {named}. To merge them, give the "
+        f"experiment `filters: {{label_map: {merged}}}`, or a table with the columns `from` and `to`."
+    ]
+
+
+def near_matches(selection: Selection) -> list[list[str]]:
+    """Groups of alike labels, the plainest first.
+
+    Labels that differ only in case, punctuation or plural always count. Looser likeness counts only between
+    labels that share no batch, since one annotator's `CD4 T` and `CD4 T memory` are meant to differ.
+    """
+    sizes = selection.sizes("label")
+    words = {name: _words(name) for name in sizes}
+    names = sorted(sizes, key=lambda name: (len("".join(words[name])), -sizes[name], name))
+    places = _places(selection)
+    links = np.zeros((len(names), len(names)), bool)
+    for (i, one), (j, other) in combinations(enumerate(names), 2):
+        links[i, j] = "".join(words[one]) == "".join(words[other]) or (
+            bool(places) and places[one].isdisjoint(places[other]) and _alike(words[one], words[other])
+        )
+    count, codes = connected_components(links, directed=False) if links.any() else (0, np.empty(0))
+    groups = ([names[at] for at in np.flatnonzero(codes == code)] for code in range(count))
+    return sorted(group for group in groups if len(group) > 1)
+
+
+def _places(selection: Selection) -> dict[str, set[int]]:
+    """The batches, or else the groups, in which each label occurs."""
+    role = next((role for role in ("batch", "group") if role in selection.cells), None)
+    if role is None or "label" not in selection.cells:
+        return {}
+    codes = pd.Series(pd.factorize(selection.cells[role])[0])
+    return {name: set(found.unique()) for name, found in codes.groupby(selection.cells["label"], observed=True)}
+
+
+def _words(name: str) -> tuple[str, ...]:
+    words = [word.removesuffix("s") if len(word) > 2 else word for word in _WORD.findall(name.casefold())]
+    return tuple(word for word in words if word != "cell") or (name,)
+
+
+def _alike(shorter: tuple[str, ...], longer: tuple[str, ...]) -> bool:
+    if set(shorter) <= set(longer):
+        return True
+    one, other = " ".join(shorter), " ".join(longer)
+    if _DISTINCTIVE.findall(one) != _DISTINCTIVE.findall(other):  # CD4 and CD8, or pro-B and pro-T
+        return False
+    return (len(one) >= 4 and other.startswith(one)) or SequenceMatcher(None, one, other).ratio() >= SIMILAR
