@@ -15,10 +15,9 @@ from scipy.sparse.csgraph import connected_components
 from scgrid.core.errors import InputError, listing
 from scgrid.core.settings import InputFile
 from scgrid.core.text_table import read_table
+from scgrid.methods.markers.names import spelling_key
 from scgrid.storage.selection import Selection
 
-# A closing + or - belongs to its word, as in CD25-; a hyphen between words does not.
-_WORD = re.compile(r"[^\W_]+(?:\+|-(?![^\W_]))?")
 _DISTINCTIVE = re.compile(r"\d+|[+-]|\b\w\b")
 SIMILAR = 0.85
 
@@ -59,7 +58,7 @@ def near_matches(selection: Selection) -> list[list[str]]:
     labels that share no batch, since one annotator's `CD4 T` and `CD4 T memory` are meant to differ.
     """
     sizes = selection.sizes("label")
-    words = {name: _words(name) for name in sizes}
+    words = {name: (spelling_key(name) or name).split() for name in sizes}
     names = sorted(sizes, key=lambda name: (len("".join(words[name])), -sizes[name], name))
     places = _places(selection)
     links = np.zeros((len(names), len(names)), bool)
@@ -81,12 +80,7 @@ def _places(selection: Selection) -> dict[str, set[int]]:
     return {name: set(found.unique()) for name, found in codes.groupby(selection.cells["label"], observed=True)}
 
 
-def _words(name: str) -> tuple[str, ...]:
-    words = [word.removesuffix("s") if len(word) > 2 else word for word in _WORD.findall(name.casefold())]
-    return tuple(word for word in words if word != "cell") or (name,)
-
-
-def _alike(shorter: tuple[str, ...], longer: tuple[str, ...]) -> bool:
+def _alike(shorter: list[str], longer: list[str]) -> bool:
     if set(shorter) <= set(longer):
         return True
     one, other = " ".join(shorter), " ".join(longer)

@@ -19,7 +19,8 @@ def make_plan(store: Store, config: Config) -> tuple[Plan, dict[str, Task]]:
         chosen = [datasets[one] for one in dict.fromkeys(experiment.datasets)]
         for case in experiment_cases(store, experiment, chosen, config.seed):
             builder.cases.append(CaseInfo(name, case.dataset, case.axes, task, list(case.notes)))
+            first = len(builder.entries)
             experiment.plan(builder, name, case, variants)
             if task == "classify":
-                plan_difficulty(builder, case, variants)
+                plan_difficulty(builder, case, variants, builder.entries[first:])
     return builder.plan(), builder.tasks
