@@ -27,7 +27,9 @@ def test_the_file_is_as_asked_and_depends_on_the_seed_alone(tmp_path, monkeypatc
     assert not (simulated(tmp_path / "b.h5ad").X != data.X).nnz
 
 
-@pytest.mark.parametrize(("setting", "column", "strong"), [("separation", "cell_type", 3), ("batch_effect", "batch", 1)])
+@pytest.mark.parametrize(
+    ("setting", "column", "strong"), [("separation", "cell_type", 3), ("batch_effect", "batch", 1)]
+)
 def test_populations_and_batches_are_as_distinct_as_asked(tmp_path, setting, column, strong):
     def accuracy(size):
         data = simulated(tmp_path / "a.h5ad", **{setting: size})

@@ -92,7 +92,9 @@ def test_spike_ins_do_not_count_towards_a_cell(store):
         filtered(store, {"data": described(data) | {"scale": "log"}}, min_counts=200)
 
 
-@pytest.mark.parametrize(("filters", "message"), [({"min_genes": 13}, "no cells left"), ({"min_cells": 51}, "no genes")])
+@pytest.mark.parametrize(
+    ("filters", "message"), [({"min_genes": 13}, "no cells left"), ({"min_cells": 51}, "no genes")]
+)
 def test_filters_that_leave_nothing_say_why(store, filters, message):
     with pytest.raises(InputError, match=f"{message}.*Left out"):
         filtered(store, labelled(SIZES), drop_constant=True, **filters)

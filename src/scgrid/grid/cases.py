@@ -40,7 +40,9 @@ def _whole(store: Store, experiment: Experiment, dataset: Dataset, level: str | 
     if level:
         dataset = replace(dataset, config=dataset.config.model_copy(update={"label": level}))
     role = _needed_role(experiment.design.task)
-    if getattr(dataset.config, role) is None and not (role == "batch" and (experiment.pool or experiment.design.makes_batches)):
+    if getattr(dataset.config, role) is None and not (
+        role == "batch" and (experiment.pool or experiment.design.makes_batches)
+    ):
         raise InputError(
             f"Data set {dataset.name!r} needs a {role} column (--{role}). "
             f"Its columns are: {listing(dataset.annotations, 20) or 'none'}."
@@ -62,7 +64,10 @@ def _usable_groups(
                 continue
             parts = [experiment.filters.before_pooling(store, part) for part in parts]
             parts = [pooled(parts, experiment.orthologs)] if experiment.pool else parts
-            parts = [experiment.filters.after_pooling(store, part.named(part.dataset.name + suffix), experiment.design.task) for part in parts]
+            parts = [
+                experiment.filters.after_pooling(store, part.named(part.dataset.name + suffix), experiment.design.task)
+                for part in parts
+            ]
             if reason := _too_little(experiment, parts):
                 reasons[value] = reason
             else:
@@ -82,7 +87,9 @@ def _parts(data: list[Filtered], column: str | None) -> dict[str | None, list[Fi
         one = one.drop_cells(one.column(column).isna(), f"cells without a {column!r}")
         values = one.column(column)
         if not 0 < values.nunique() <= MOST_FOLDS:
-            raise InputError(f"`each` takes a column of 1 to {MOST_FOLDS:,} values; {column!r} has {values.nunique():,}.")
+            raise InputError(
+                f"`each` takes a column of 1 to {MOST_FOLDS:,} values; {column!r} has {values.nunique():,}."
+            )
         for value, rows in values.groupby(values, observed=True).indices.items():
             parts[str(value)].append(replace(one, selection=one.selection.take(rows)))
     return parts
@@ -101,7 +108,8 @@ def _too_little(experiment: Experiment, data: list[Filtered]) -> str | None:
         if not len(one.selection) or not len(one.selection.genes):
             problem = f"has no {'genes' if len(one.selection) else 'cells'} left"
         elif len(left) < 2 and not (design.compares_datasets or design.makes_batches):
-            problem = f"needs two {'populations' if role == 'label' else 'batches'} or more, and has only {listing(left)} left"
+            plural = "populations" if role == "label" else "batches"
+            problem = f"needs two {plural} or more, and has only {listing(left)} left"
         else:
             continue
         return f"Data set {one.dataset.name!r} {problem}. " + " ".join(one.notes)

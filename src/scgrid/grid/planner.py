@@ -14,6 +14,7 @@ def make_plan(store: Store, config: Config) -> tuple[Plan, dict[str, Task]]:
     used = dict.fromkeys(name for experiment in config.experiments.values() for name in experiment.datasets)
     datasets = {name: ingest(store, name, config.datasets[name]) for name in used}
     builder = PlanBuilder(store)
+    builder.datasets.update(datasets)
     for name, experiment in config.experiments.items():
         task, variants = experiment.design.task, config.variants[name]
         chosen = [datasets[one] for one in dict.fromkeys(experiment.datasets)]

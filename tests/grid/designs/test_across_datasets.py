@@ -48,7 +48,7 @@ def test_values_stay_with_their_cells_and_genes(store):
 
 def test_only_genes_that_every_side_expresses_are_shared(store):
     data = studies()
-    data["b"][:, "G3"].X = 0
+    data["b"].X[:, data["b"].var_names == "G3"] = 0
     (case,) = across(store, data, pairs={"train": "a", "test": "b"})
     assert set(case.cells().genes["gene"]) == set(data["a"].var_names) - {"G3"}
 

@@ -27,7 +27,14 @@ class ArtificialBatches(Design):
     task = "integrate"
     makes_batches = True
 
-    batches: Annotated[tuple[Annotated[int, Field(ge=2, le=1000)], ...], OneOrMore, Field(min_length=1)] = (2, 3, 5, 10, 20, 50)
+    batches: Annotated[tuple[Annotated[int, Field(ge=2, le=1000)], ...], OneOrMore, Field(min_length=1)] = (
+        2,
+        3,
+        5,
+        10,
+        20,
+        50,
+    )
     cells: int = Field(1001, ge=2)
     """In each batch."""
     populations: int = Field(10, ge=1)

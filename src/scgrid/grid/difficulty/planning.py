@@ -22,7 +22,10 @@ def plan_difficulty(builder: PlanBuilder, case: Case, variants: list[Variant], e
     for variant in variants:
         if not isinstance(file := getattr(variant.method, "markers", None), InputFile):
             continue
-        arguments = cells | {"file": file.model_dump(mode="json"), "names": getattr(variant.method, "names", None) or {}}
+        arguments = cells | {
+            "file": file.model_dump(mode="json"),
+            "names": getattr(variant.method, "names", None) or {},
+        }
         settings = variant.method.shown_settings()
         for entry in entries:
             if entry.method == variant.name and entry.settings | settings == entry.settings:
