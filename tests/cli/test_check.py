@@ -1,7 +1,9 @@
 import pytest
+from sklearn.linear_model import RidgeClassifier
 
 from scgrid.api.check import check
 from scgrid.core.errors import InputError
+from scgrid.methods.classify.knn import NearestNeighbours
 from tests.support import scgrid
 
 FAULTY = """
@@ -23,7 +25,13 @@ def test_a_failed_check_is_named_and_exits_with_1(tmp_path):
 
 @pytest.mark.parametrize(
     ("reference", "settings"),
-    [("nmc", "{}"), ("uncorrected", "{}"), ("sklearn.linear_model:RidgeClassifier", "{alpha: 2}")],
+    [
+        ("nmc", "{}"),
+        ("uncorrected", "{}"),
+        ("sklearn.linear_model:RidgeClassifier", "{alpha: 2}"),
+        (NearestNeighbours(k=3), None),
+        (RidgeClassifier(), {"alpha": 2}),
+    ],
 )
 def test_names_of_both_tasks_and_estimators_pass(reference, settings):
     results = check(reference, settings)
@@ -33,7 +41,12 @@ def test_names_of_both_tasks_and_estimators_pass(reference, settings):
 
 @pytest.mark.parametrize(
     ("reference", "settings", "message"),
-    [("harmoni", "{}", "Did you mean 'harmony'"), ("knn", "k=5", "Write the settings"), ("knn", "{k: 0}", "greater")],
+    [
+        ("harmoni", "{}", "Did you mean 'harmony'"),
+        ("knn", "k=5", "Write the settings"),
+        ("knn", "{k: 0}", "greater"),
+        (print, None, "neither"),
+    ],
 )
 def test_bad_usage_is_explained(reference, settings, message):
     with pytest.raises(InputError, match=message):

@@ -1,6 +1,5 @@
 from dataclasses import replace
 from itertools import count
-from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ def registered():
             kind = find_method(name, task)
             needed = {key for key, field in kind.model_fields.items() if field.is_required()}
             # A wrapper of the user's own program or values has nothing to check until they are given.
-            if not kind.control and needed <= set(getattr(kind, "check_settings", {})):
+            if not kind.control and name != "precomputed" and needed <= set(kind.check_settings):
                 slow = SLOW_TO_IMPORT & {library.partition(".")[0] for library in kind.libraries}
                 yield pytest.param(kind, id=f"{task}-{name}", marks=[pytest.mark.slow] if slow else [])
 
@@ -120,7 +119,7 @@ def test_declaring_sees_query_exempts_from_the_query_checks():
 
 def test_an_expected_failure_must_fail():
     class Excused(NeedsFiveCells):
-        expected_failures: ClassVar = {"population_of_three": "it makes five parts", "same_seed": "out of date"}
+        expected_failures = {"population_of_three": "it makes five parts", "same_seed": "out of date"}
 
     assert statuses(Excused, "expected failure") == {"population_of_three"}
     assert statuses(Excused, "failed") == {"same_seed"}
@@ -129,7 +128,7 @@ def test_an_expected_failure_must_fail():
 @pytest.mark.parametrize(("excuses", "message"), [({"same_seed": " "}, "write why"), ({"same_sed": "x"}, "same_seed")])
 def test_an_expected_failure_needs_a_known_check_and_a_reason(excuses, message):
     class Excused(NearestMean):
-        expected_failures: ClassVar = excuses
+        expected_failures = excuses
 
     with pytest.raises(InputError, match=message):
         list(check_method(Excused))

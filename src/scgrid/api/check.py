@@ -1,6 +1,7 @@
 """The conformance suite for a method as a user names it."""
 
-from typing import get_args
+from dataclasses import replace
+from typing import Any, get_args
 
 import yaml
 
@@ -8,32 +9,42 @@ from scgrid.core.errors import InputError, unknown
 from scgrid.core.types import TaskKind
 from scgrid.methods.conformance import CheckResult, check_method
 from scgrid.methods.contract import Method
-from scgrid.methods.plugins import load_plugin
-from scgrid.methods.registry import find_method, method_names, missing_package
+from scgrid.methods.plugins import load_reference
+from scgrid.methods.registry import as_method, find_method, method_names, missing_package
 
 
-def check(reference: str, settings: str = "{}") -> list[CheckResult]:
-    """`settings` is a YAML mapping. A name that both tasks have is checked as each."""
+def check(method: Any, settings: dict[str, Any] | str | None = None) -> list[CheckResult]:
+    """Run the conformance suite on a method's name, reference, class or instance, or a scikit-learn classifier.
+
+    `settings` may be YAML text. A name that both tasks have is checked as each.
+    """
+    values = _parsed(settings) if isinstance(settings, str) else settings or {}
+    if isinstance(method, str) and ":" in method:
+        method = load_reference(method)
+    if isinstance(method, Method):
+        values = method.model_dump(exclude_unset=True) | values
+    kinds = _named(method) if isinstance(method, str) else [as_method(method)]
+    results = []
+    for kind in kinds:
+        if missing := missing_package(kind):
+            raise InputError(f"Cannot check the method: {missing}.")
+        prefix = f"{kind.task}: " if len(kinds) > 1 else ""
+        results += [replace(result, check=prefix + result.check) for result in check_method(kind, values)]
+    return results
+
+
+def _parsed(settings: str) -> dict[str, Any]:
     try:
         values = yaml.safe_load(settings)
     except yaml.YAMLError:
         values = None
     if not isinstance(values, dict):
         raise InputError(f"Write the settings as '{{name: value, ...}}', not as {settings!r:.80}.")
-    kinds = _methods_named(reference)
-    results = []
-    for kind in kinds:
-        if missing := missing_package(kind):
-            raise InputError(f"Cannot check {reference}: {missing}.")
-        prefix = f"{kind.task}: " if len(kinds) > 1 else ""
-        results += [CheckResult(prefix + one.check, one.status, one.detail) for one in check_method(kind, values)]
-    return results
+    return values
 
 
-def _methods_named(reference: str) -> list[type[Method]]:
-    if ":" in reference:
-        return [load_plugin(reference)]
+def _named(name: str) -> list[type[Method]]:
     names = {task: method_names(task) for task in get_args(TaskKind)}
-    if found := [find_method(reference, task) for task in names if reference in names[task]]:
+    if found := [find_method(name, task) for task in names if name in names[task]]:
         return found
-    raise InputError(unknown("method", reference, [name for listed in names.values() for name in listed]))
+    raise InputError(unknown("method", name, [known for listed in names.values() for known in listed]))

@@ -48,9 +48,9 @@ class _NotApplicable(Exception):
 
 def check_method(kind: type[Method], settings: dict[str, Any] | None = None) -> Iterator[CheckResult]:
     """Each check's result as soon as it is known. `settings` win over the class's `check_settings`."""
-    method = kind.parse(getattr(kind, "check_settings", {}) | (settings or {}), where="Settings")
+    method = kind.parse(kind.check_settings | (settings or {}), where="Settings")
     suite = _ClassifierSuite(method) if isinstance(method, Classifier) else _CorrectorSuite(method)
-    checks, excuses = suite.checks(), getattr(kind, "expected_failures", {})
+    checks, excuses = suite.checks(), kind.expected_failures
     for name, reason in excuses.items():
         if name not in checks:
             raise InputError(f"expected_failures: {unknown('check', name, checks)}")
@@ -236,7 +236,7 @@ class _CorrectorSuite(_Suite):
 
     def __init__(self, method: Any) -> None:
         super().__init__(method)
-        self.cells = simulated_counts(max(240, 6 * self.method.smallest_batch), seed=0)
+        self.cells = simulated_counts(max(240, 6 * self.method.fewest_cells()), seed=0)
 
     def checks(self) -> dict[str, Callable[[], object]]:
         return {
