@@ -10,6 +10,7 @@ from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.designs._design import Case, Design, Names
 from scgrid.grid.downsampling import Downsampling
 from scgrid.grid.filters import Filters
+from scgrid.grid.user_metrics.plan import UserMetrics
 from scgrid.grid.variants import Variant
 
 SHARED_AXES = ("normalisation", "genes", "gene_ranking", "seed")
@@ -32,6 +33,7 @@ class Experiment(Settings):
     """Pairs the genes of data sets from different species."""
     filters: Filters = Filters()
     downsample: Downsampling = Downsampling()
+    metrics: UserMetrics = ()
     # Settings, or lists of them, for every method; each method validates them.
     normalisation: Any = None
     genes: Any = None

@@ -5,6 +5,7 @@ from scgrid.grid.cases import experiment_cases
 from scgrid.grid.config import Config
 from scgrid.grid.difficulty.planning import plan_difficulty
 from scgrid.grid.plan import CaseInfo, Plan, Task
+from scgrid.grid.user_metrics.plan import plan_user_metrics
 from scgrid.storage.ingest import ingest
 from scgrid.storage.store import Store
 
@@ -22,6 +23,7 @@ def make_plan(store: Store, config: Config) -> tuple[Plan, dict[str, Task]]:
             builder.cases.append(CaseInfo(name, case.dataset, case.axes, task, list(case.notes)))
             first = len(builder.entries)
             experiment.plan(builder, name, case, variants)
+            plan_user_metrics(builder, case, experiment.metrics)
             if task == "classify":
                 plan_difficulty(builder, case, variants, builder.entries[first:])
     return builder.plan(), builder.tasks
