@@ -1,30 +1,159 @@
-"""How unlike the training cells a query cell is, whatever classifier labels it."""
+"""How unlike every training population a query cell is, whatever classifier labels it.
+
+Training and query cells share one PCA, so that the genes of a new population count. A cell is averaged with
+its neighbours to remove noise, and its score is the squared Mahalanobis distance to the nearest population.
+docs/ranking.md has the measurements.
+"""
 
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
+import pandas as pd
+from scipy import linalg, sparse
 
 from scgrid.core.types import Array, Cells
 from scgrid.methods.gene_selection import select_genes
+from scgrid.numerics.blocks import row_slices
 from scgrid.numerics.neighbours import nearest
 from scgrid.numerics.pca import fit_pca
+from scgrid.numerics.scaling import unit_cells
 
 NORMALISATION: Final = "log_cp10k"
+GENES, PCS, NEIGHBOURS = 2000, 50, 12
+SAMPLE, SAMPLE_PER_POPULATION = 8000, 100
+"""Everything is fitted on this many cells of each side, so the time is linear in the others."""
+PRIOR_CELLS, RIDGE = 50, 0.5
+"""How far a population's covariance is drawn to the common one, and to a sphere."""
+FEWEST_CELLS = 5
+"""Of a population in the query, for it to tell of a batch effect."""
+BATCH_RATIO, SAME_DIRECTION = 1.1, 0.6
 
 
 @dataclass(frozen=True)
 class Novelty:
-    scores: Array
-    """Higher is less like any training population."""
-    p_values: Array
-    """The share of held-out training cells that score as high."""
+    cells: pd.DataFrame
+    """`novelty`, higher for a cell less like any training population, and `novelty_p`, the share of held-out
+    training cells that score as high."""
+    batch_allowance: float
+    """What the scores were divided by because the query's known populations all lie further out; 1 if not."""
 
 
 def measure_novelty(train: Cells, query: Cells) -> Novelty:
-    columns = select_genes(train, 2000, "dispersion", logged=True)
-    pca = fit_pca(train.matrix[:, columns], 30)
-    known, unknown = (pca.project(cells.matrix[:, columns]) for cells in (train, query))
-    null = np.sort(nearest(known, 10).distances.mean(axis=1))
-    scores = nearest(known, 10, unknown).distances.mean(axis=1)
-    return Novelty(scores, (1 + len(null) - np.searchsorted(null, scores)) / (1 + len(null)))
+    """Both on the scale `NORMALISATION`, with the same genes."""
+    random = np.random.default_rng(0)
+    codes = train.coded_labels()[1]
+    order = random.permutation(len(train))
+    is_needed = pd.Series(order).groupby(codes[order]).cumcount().to_numpy() < SAMPLE_PER_POPULATION
+    kept = order[is_needed | (np.arange(len(train)) < SAMPLE)]
+    anchors = np.sort(random.permutation(len(query))[:SAMPLE])
+
+    sample = Cells(sparse.vstack([train.matrix[kept], query.matrix[anchors]], format="csr"), train.genes)
+    columns = select_genes(sample, GENES, "dropout", logged=True)
+    sample = sample.take_genes(columns)
+    pca = fit_pca(sample.matrix, PCS)
+    known, anchored = np.split(pca.project(sample.matrix), [len(kept)])
+
+    reference = _Reference(known, codes[kept])
+    shift, allowance = reference.batch_effect(anchored)
+    scores = np.empty(len(query))
+    is_anchor = np.isin(np.arange(len(query)), anchors)
+    for rows in row_slices(len(query), 1, SAMPLE):
+        points = pca.project(query.matrix[rows][:, columns]) - shift
+        scores[rows] = reference.distances(points, anchored - shift, is_anchor[rows]).min(axis=1) / allowance
+    null = np.sort(reference.held_out)
+    shares = (1 + len(null) - np.searchsorted(null, scores)) / (1 + len(null))
+    return Novelty(pd.DataFrame({"novelty": scores, "novelty_p": shares}), allowance)
+
+
+class _Gaussians:
+    """One for each population that has cells."""
+
+    def __init__(self, points: Array, codes: Array) -> None:
+        members = [points[codes == code] for code in np.unique(codes)]
+        self._means = [cells.mean(axis=0) for cells in members]
+        scatters = np.array([(c - mean).T @ (c - mean) for c, mean in zip(members, self._means, strict=True)])
+        freedom = np.array([len(cells) - 1 for cells in members])
+        votes = np.minimum(freedom, PRIOR_CELLS)
+        common = np.tensordot(votes / np.maximum(freedom, 1), scatters, 1) / max(votes.sum(), 1)
+        sphere = np.eye(len(common)) * max(RIDGE * common.diagonal().mean(), 1e-9)
+        covariances = (scatters + PRIOR_CELLS * common) / (freedom + PRIOR_CELLS)[:, None, None] + sphere
+        self._whiteners = [linalg.inv(linalg.cholesky(covariance)) for covariance in covariances]
+
+    def distances(self, points: Array) -> Array:
+        pairs = zip(self._means, self._whiteners, strict=True)
+        return np.column_stack([np.square((points - mean) @ whitener).sum(axis=1) for mean, whitener in pairs])
+
+
+class _Reference:
+    def __init__(self, points: Array, codes: Array) -> None:
+        self._codes, self._directions = codes, unit_cells(points)
+        self._centres = pd.DataFrame(points).groupby(codes).median().to_numpy()
+        self._gaussians = _Gaussians(self._directions, codes)
+        smoothed = _smoothed(self._directions, self._directions, np.ones(len(codes), bool))
+        in_first_half = np.argsort(np.argsort(codes, kind="stable")) % 2 == 0
+        self.held_out = np.empty(len(codes))
+        """Each training cell's score under Gaussians that were fitted without it."""
+        for half in (in_first_half, ~in_first_half):
+            others = _Gaussians(self._directions[~half], codes[~half])
+            self.held_out[half] = others.distances(smoothed[half]).min(axis=1)
+
+    def distances(self, points: Array, anchors: Array, is_anchor: Array) -> Array:
+        """Cells x populations, each cell averaged with its neighbours among the training cells and the anchors."""
+        pool = np.vstack([self._directions, unit_cells(anchors)])
+        return self._gaussians.distances(_smoothed(unit_cells(points), pool, is_anchor))
+
+    def batch_effect(self, query: Array) -> tuple[Array, float]:
+        """The shift that the query's populations share, and how much further out they lie once it is undone.
+
+        Populations vote, not cells, so a new population is not taken for a batch effect however large it is.
+        """
+        none = np.zeros(query.shape[1]), 1.0
+        ratios = self._ratios(query)
+        if len(ratios) < 2 or ratios.quantile(0.25, interpolation="lower") <= BATCH_RATIO:
+            return none
+        offsets = self._recognised_offsets(query)
+        if len(offsets) < 2:
+            return none
+        shift = _common_part(offsets)
+        ratios = self._ratios(query - shift).filter(offsets.index)
+        return shift, max(1.0, ratios.quantile(0.75, interpolation="lower")) if len(ratios) > 1 else 1.0
+
+    def _ratios(self, query: Array) -> pd.Series:
+        """By population, the median score of the query cells nearest to it over that of its own cells."""
+        distances = self.distances(query, query, np.ones(len(query), bool))
+        medians = _medians(distances.min(axis=1), distances.argmin(axis=1))[0]
+        # The cells of a smaller population are averaged with strangers, so their own scores are no standard.
+        own = _medians(self.held_out, self._codes, fewest=NEIGHBOURS)[0]
+        return (medians / own.clip(lower=1e-9)).dropna()
+
+    def _recognised_offsets(self, query: Array) -> pd.DataFrame:
+        """How far each population has moved in the query, if it is still in its place among the others."""
+        shift = np.zeros(query.shape[1])
+        for _ in range(2):
+            found = _medians(query, nearest(self._centres, 1, query - shift).indices[:, 0])
+            offsets = found - self._centres[found.index]
+            shift = _common_part(offsets)
+        middle = self._centres.mean(axis=0)
+        moved, own = found.to_numpy() - shift - middle, self._centres[found.index] - middle
+        return offsets[(unit_cells(moved) * unit_cells(own)).sum(axis=1) > SAME_DIRECTION]
+
+
+def _smoothed(points: Array, pool: Array, in_pool: Array) -> Array:
+    """The mean of each point and its nearest other points of the pool."""
+    found = nearest(pool, NEIGHBOURS + 1, points, dtype=np.float32).indices
+    total = np.where(in_pool[:, None], pool[found[:, -1]], points)
+    for column in found.T[:-1]:
+        total += pool[column]
+    return total / found.shape[1]
+
+
+def _medians(values: Array, codes: Array, fewest: int = FEWEST_CELLS) -> pd.DataFrame:
+    groups = pd.DataFrame(values).groupby(codes)
+    return groups.median()[groups.size() >= fewest]
+
+
+def _common_part(offsets: pd.DataFrame) -> Array:
+    """The median offset. Of two middle values it takes the one nearer to no shift."""
+    padding = np.zeros((1 - len(offsets) % 2, offsets.shape[1]))
+    return np.asarray(np.median(np.vstack([offsets.to_numpy(), padding]), axis=0))

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from scgrid.grid.plan import Plan
+from scgrid.grid.plan import Part, Plan
 from scgrid.grid.summary import EntrySummary, Outcomes
 from scgrid.report.mean_ranks import mean_ranks
 from scgrid.report.ranking import ranking_table, standings
@@ -26,7 +26,7 @@ class Findings:
     @cached_property
     def results(self) -> pd.DataFrame:
         """A row for each experiment, data set, split, method, settings and metric."""
-        return results_table(self.summaries)
+        return results_table(self.summaries, self.outcomes)
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -67,4 +67,6 @@ class Findings:
         """What was dropped, assumed or undefined in one of the plan's cases."""
         entries = self.standings_of(case)["entry"]
         found = (note for entry in entries for note in self.summaries[entry].overall.notes)
-        return list(dict.fromkeys([*self.plan.cases[case].notes, *found]))
+        info = self.plan.cases[case]
+        about_case = self.outcomes.part(Part("all", [], info.scores)).notes
+        return list(dict.fromkeys([*info.notes, *about_case, *found]))

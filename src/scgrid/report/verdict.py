@@ -65,7 +65,8 @@ def _winner(case: CaseInfo, ranked: pd.DataFrame) -> Iterator[str]:
     tied = ranked[ranked["tied_with_best"].eq(True)]
     if len(tied) > 1:
         yield f"It is tied with {_names(tied['label'].iloc[1:])}: this data cannot show that it is really better."
-        yield _cheapest(tied)
+        if "seconds" in tied and tied["seconds"].notna().all():
+            yield _cheapest(tied)
     elif others["tied_with_best"].notna().all():
         yield f"It is better than every other ranked method. Next is {others['label'].iloc[0]}, {_gap(others.iloc[0])}."
 

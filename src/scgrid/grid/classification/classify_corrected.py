@@ -2,7 +2,7 @@
 
 from scgrid.core.types import OutputKind
 from scgrid.grid.classification.classify import write_predictions
-from scgrid.grid.classification.corrected_input import from_corrected
+from scgrid.grid.classification.corrected_input import from_corrected, rows_in
 from scgrid.grid.execution.context import TaskContext
 from scgrid.methods.contract import Classifier
 from scgrid.storage.selection import Selection
@@ -15,6 +15,6 @@ def run(context: TaskContext, method: Classifier, train: str, query: str, correc
         output = context.read_matrix(record, "output")
         genes = context.store.output_table(record, "genes")["gene"].to_numpy(object)
     with context.meter.phase("prepare"):
-        known, unknown = from_corrected(method, output, genes, kind, whole=whole, parts=parts)
+        known, unknown = from_corrected(method, output, genes, kind, [(rows_in(whole, part), part) for part in parts])
         del output
     write_predictions(context, method, known, unknown)

@@ -26,35 +26,43 @@ def pair_problem(corrector: Corrector, classifier: Classifier) -> str | None:
     return None
 
 
-def all_cells(*selections: Selection) -> pd.DataFrame:
-    """Each cell once, in the order of the stored data, however the selections divide them."""
+def union(*selections: Selection) -> Selection:
+    """Of selections with the same genes: each cell once, in the stored order, however they divide the cells."""
     cells = pd.concat([selection.cells for selection in selections], ignore_index=True)
     names = sorted({key for selection in selections for key in selection.cells["matrix"].unique()})
     cells["matrix"] = pd.Categorical(cells["matrix"], names)
-    return cells.drop_duplicates(CELL).sort_values(CELL, ignore_index=True)
+    positions = {key: selection.genes[key] for selection in selections for key in names if key in selection.genes}
+    genes = selections[0].genes[["gene"]].assign(**{key: positions[key] for key in names})
+    return Selection(cells.drop_duplicates(CELL).sort_values(CELL, ignore_index=True), genes)
 
 
 def joined(train: Selection, query: Selection) -> Selection:
     """Both without labels, and with a batch for every cell: its batch, else its group, within its data set."""
-    cells = all_cells(train.without("label"), query.without("label"))
-    role = next((role for role in ("batch", "group") if role in cells), None)
-    names = pd.Series(cells[role].to_numpy(object, na_value="") if role else "", cells.index, object)
-    sources = cells["matrix"].cat.codes
+    whole = union(train.without("label"), query.without("label"))
+    names, sources = batch_names(whole), whole.cells["matrix"].cat.codes
     if (sources.groupby(names).nunique() > 1).any():
         names = ("data set " + (sources + 1).astype(str) + " " + names).str.strip()
-    genes = train.genes.assign(**{key: query.genes[key] for key in query.genes if key not in train.genes})
-    return Selection(cells.assign(batch=pd.Categorical(names)), genes)
+    return replace(whole, cells=whole.cells.assign(batch=pd.Categorical(names)))
+
+
+def batch_names(selection: Selection) -> pd.Series:
+    """Each cell's batch, else its group, else empty text."""
+    cells = selection.cells
+    role = next((role for role in ("batch", "group") if role in cells), None)
+    return pd.Series(cells[role].to_numpy(object, na_value="") if role else "", cells.index, object)
+
+
+def rows_in(whole: Selection, part: Selection) -> Array:
+    return np.asarray(pd.MultiIndex.from_frame(whole.cells[CELL]).get_indexer(pd.MultiIndex.from_frame(part.cells[CELL])))
 
 
 def from_corrected(
-    method: Classifier, output: Matrix, genes: Array, kind: OutputKind, *, whole: Selection, parts: list[Selection]
+    method: Classifier, output: Matrix, genes: Array, kind: OutputKind, parts: list[tuple[Array, Selection]]
 ) -> list[Cells]:
-    """The rows of a corrector's output on `whole` that belong to each part, training cells first."""
+    """A corrector's output as the classifier takes it. Each part is its rows and its cells, training cells first."""
     if kind == "embedding":
         genes = np.array([f"dimension {number}" for number in range(output.shape[1])], dtype=object)
-    position = pd.MultiIndex.from_frame(whole.cells[CELL])
-    rows = (position.get_indexer(pd.MultiIndex.from_frame(part.cells[CELL])) for part in parts)
-    given = [annotated(output[own], genes, part) for own, part in zip(rows, parts, strict=True)]
+    given = [annotated(output[rows], genes, selection) for rows, selection in parts]
     if kind == "matrix" and method.genes != "all" and method.genes < len(genes):
         # Dropout and dispersion mean nothing once values can be negative.
         columns = select_genes(given[0], method.genes, "variance", logged=True)

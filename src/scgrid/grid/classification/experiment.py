@@ -46,8 +46,10 @@ class ClassificationExperiment(Experiment):
             assert isinstance(method, Classifier)
             shared = {axis: getattr(method, axis) for axis in self.shared_axes()}
             correctors = [None] if method.control else self._correctors(shared)
+            rejection = {"threshold": method.threshold, "novelty": method.novelty}
+            fitted = replace(variant, method=method.model_copy(update=dict.fromkeys(rejection)))
             for corrector in correctors:
-                parts = [split.add(variant, corrector) for split in splits]
+                parts = [split.add(fitted, corrector, rejection) for split in splits]
                 title = f"pool {variant.name} on {case.dataset}"
                 scores = [part.scores[0] for part in parts]
                 pooled = builder.add_task(POOL, title, {"probabilities": method.gives_probabilities}, inputs=scores)

@@ -26,7 +26,11 @@ class Recipe:
     def of(cls, entry: Entry) -> Self:
         fields = entry.traits["recipe"]
         corrector = fields["corrector"] and _load(fields["corrector"], "integrate")
-        return cls(_load(fields["classifier"], "classify"), corrector, tuple(fields["training"]))
+        return cls(_load(fields["classifier"], "classify"), corrector, cls.training_of(entry))
+
+    @staticmethod
+    def training_of(entry: Entry) -> tuple[str, ...]:
+        return tuple(entry.traits["recipe"]["training"])
 
 
 def _dump(variant: Variant) -> dict[str, Any]:

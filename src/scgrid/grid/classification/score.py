@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from scgrid.core.errors import listing
-from scgrid.grid.classification.rejection import rejected_cells
+from scgrid.grid.classification.rejection import rejections
 from scgrid.grid.execution.context import TaskContext
 from scgrid.metrics.classification import confusion, overall_scores, population_scores
 from scgrid.metrics.rejection import auroc
@@ -19,7 +19,7 @@ def run(context: TaskContext, test: str, trained: list[str], threshold: float | 
         cells = cells.join(context.store.output_table(measured[0], "novelty"))
     # The order in which a rising threshold would reject cells: the method's own rejections go first.
     cells["sureness"] = cells["confidence"].fillna(0).where(~cells["rejected"], -np.inf)
-    cells["rejected"] = rejected_cells(cells, threshold, novelty)
+    cells["rejected"] = rejections(cells, threshold, novelty).any(axis=1)
     covered = fitted.tables.get("covered", {}).get("population")
     cells["seen"] = cells["truth"].isin(trained)
     cells["covered"] = True if covered is None else cells["truth"].isin(covered)

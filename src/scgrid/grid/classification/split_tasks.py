@@ -34,15 +34,13 @@ class SplitTasks:
         self.given = builder.describe(split.train, split.test)
         self._skip = "the training cells are of one population" if self.given.shape.populations < 2 else None
 
-    def add(self, variant: Variant, corrector: Variant | None) -> Part:
-        method = variant.method
-        assert isinstance(method, Classifier)
-        title = f"{variant.name}{f' after {corrector.name}' if corrector else ''} {self._place}"
-        fitted = replace(variant, method=method.model_copy(update={"threshold": None, "novelty": None}))
+    def add(self, fitted: Variant, corrector: Variant | None, rejection: dict[str, float | None]) -> Part:
+        """`rejection` has the settings that apply after the fit, and that `fitted` is therefore without."""
+        title = f"{fitted.name}{f' after {corrector.name}' if corrector else ''} {self._place}"
         costs = self._classify_corrected(title, fitted, corrector) if corrector else [self._classify(title, fitted)]
         skip = self._builder.tasks[costs[-1]].skip
-        novelty = [] if method.novelty is None or skip else [self._novelty]
-        rule = self._scoring | {"threshold": method.threshold, "novelty": method.novelty}
+        novelty = [] if rejection["novelty"] is None or skip else [self._novelty]
+        rule = self._scoring | rejection
         score = self._builder.add_task(SCORE, f"score {title}", rule, inputs=[costs[-1], *novelty])
         return Part(self._split.name, [*costs, *novelty], [score])
 

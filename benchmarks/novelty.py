@@ -1,0 +1,106 @@
+"""Novelty rejection against `svm_rejection`: unseen populations, batch effects, and time against cells.
+
+python -m benchmarks.novelty [unseen] [batches] [scale[=CELLS]] [only=DATASET,...]
+"""
+
+import sys
+
+import anndata
+import numpy as np
+from scipy import sparse
+
+from benchmarks._measure import cpu_timed, print_rows, shared
+from scgrid.methods.classify.svm_rejection import SvmRejection
+from scgrid.methods.novelty import NORMALISATION, measure_novelty
+from scgrid.metrics.rejection import auroc
+from scgrid.storage.scale import detect_scale
+from tests.support import as_cells, planted
+
+RATE = 0.05
+TUNED_ON = ("pbmc_zheng_sorted_3874", "pancreas_baron_mouse", "pbmc_10x_3chemistries_1200", "pancreas_5tech_500")
+HELD_BACK = (
+    "pancreas_baron_human_2142",
+    "pancreas_baron_segerstolpe",
+    "pbmc_kang_8donors_12k",
+    "pbmcbench_dropseq_indrops_1242",
+    "cellbench_celseq2_5cl",
+    "cellbench_5cl_10x_celseq2",
+    "brain_zeisel",
+)
+
+
+def read(name):
+    data = anndata.read_h5ad(shared() / "data" / f"{name}.h5ad")
+    data = data[data.obs["cell_type"] != "(none)"]
+    sizes = data.obs["cell_type"].value_counts()
+    data = data[data.obs["cell_type"].isin(sizes.index[sizes >= 10])]
+    return as_cells(data, NORMALISATION, scale=detect_scale(sparse.csr_array(data.X[:200], dtype=np.float32)))
+
+
+def outcome(train, query):
+    """AUROC, and the rejected shares of seen and of unseen cells, for the two rules."""
+    unseen = ~np.isin(query.labels, train.coded_labels()[0])
+    found, confidence = measure_novelty(train, query).cells, SvmRejection().fit(train)(query).confidence
+    rules = {"novelty": (found["novelty"], found["novelty_p"] <= RATE), "svm": (-confidence, confidence < 0.7)}
+    row = {}
+    for rule, (scores, rejected) in rules.items():
+        row[f"{rule}: AUROC"] = auroc(scores, unseen) if unseen.any() else np.nan
+        row[f"{rule}: seen rejected"] = rejected[~unseen].mean()
+        row[f"{rule}: unseen rejected"] = rejected[unseen].mean() if unseen.any() else np.nan
+    return row
+
+
+def means(rows):
+    return {name: float(np.nanmean([row[name] for row in rows])) for name in rows[0]}
+
+
+def each_population_left_out(cells):
+    """Splits like those of the design `unseen_populations`."""
+    populations, codes = cells.coded_labels()
+    order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
+    folds = np.argsort(order) % max(len(populations), 5)
+    tests = [(codes == code) | (folds == code) for code in range(len(populations))]
+    return means([outcome(cells.take_cells(~test), cells.take_cells(test)) for test in tests])
+
+
+def new_batch(cells):
+    """Train on the largest batch, whole or less one of its three largest populations; test on the second largest."""
+    batches = cells.coded_batches()[1]
+    train, query = (cells.take_cells(batches == code) for code in np.argsort(-np.bincount(batches))[:2])
+    populations, codes = train.coded_labels()
+    hidden = np.argsort(-np.bincount(codes))[:3]
+    whole = outcome(train, query.take_cells(np.isin(query.labels, populations)))
+    left_out = means([outcome(train.take_cells(codes != code), query) for code in hidden])
+    return {"novelty: rejected, none unseen": float(whole["novelty: seen rejected"])} | left_out
+
+
+def table(measure, names):
+    for use, group in (("tuning", TUNED_ON), ("held back", HELD_BACK)):
+        rows = []
+        for name in (name for name in group if name in names):
+            cells = read(name)
+            if measure is each_population_left_out or len(cells.coded_batches()[0]) > 1:
+                rows.append(measure(cells))
+                yield {"data": name, "use": use} | rows[-1]
+        if rows:
+            yield {"data": "mean", "use": use} | means(rows)
+
+
+def growth(largest):
+    block = as_cells(planted(10_000, 500), NORMALISATION)
+    for count in (largest // 10, largest):
+        cells = block.take_cells(np.arange(count) % len(block))
+        seconds = cpu_timed(measure_novelty, cells, cells)[1]
+        yield {"training cells and query cells": count, "CPU s": seconds}
+
+
+if __name__ == "__main__":
+    options = dict(word.partition("=")[::2] for word in sys.argv[1:])
+    names = options.pop("only", ",".join(TUNED_ON + HELD_BACK)).split(",")
+    options = options or dict.fromkeys(("unseen", "batches", "scale"))
+    if "unseen" in options:
+        print_rows(table(each_population_left_out, names))
+    if "batches" in options:
+        print_rows(table(new_batch, names))
+    if "scale" in options:
+        print_rows(growth(int(options["scale"] or 1_000_000)))

@@ -1,0 +1,97 @@
+"""Training on a reference and labelling a query in this process, outside any grid."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from scgrid.core.errors import InputError, Skip
+from scgrid.core.types import Array, Cells
+from scgrid.grid.builder import MethodInput, PlanBuilder
+from scgrid.grid.classification.classify import predictions
+from scgrid.grid.classification.corrected_input import batch_names, from_corrected, pair_problem
+from scgrid.grid.classification.recipe import Recipe
+from scgrid.grid.classification.rejection import rejections
+from scgrid.grid.execution.meter import Meter
+from scgrid.grid.method_input import Loaded, with_selected_genes
+from scgrid.methods.checks import BadOutput, checked_correction
+from scgrid.methods.contract import Classifier, Corrector, Method
+from scgrid.methods.normalisation import Normalisation
+from scgrid.methods.novelty import NORMALISATION, measure_novelty
+from scgrid.methods.registry import missing_package
+from scgrid.storage.selection import Selection
+from scgrid.storage.store import Store
+
+COLUMNS = ["label", "confidence", "rejected", "reason", "best", "novelty", "novelty_p"]
+
+
+@dataclass(frozen=True)
+class Side:
+    """The reference or the query. They may lie in different stores."""
+
+    store: Store
+    selection: Selection
+
+    def take_genes(self, columns: Array) -> Self:
+        return replace(self, selection=self.selection.take_genes(columns))
+
+    def normalised(self, target: Normalisation) -> Cells:
+        return Loaded.of(self.store, self.selection).normalised(target)
+
+
+def transfer_labels(recipe: Recipe, reference: Side, query: Side, novelty: float | None) -> tuple[pd.DataFrame, list[str]]:
+    """A row of `COLUMNS` for each query cell, and notes. Both sides have the same genes."""
+    method = recipe.classifier.method
+    assert isinstance(method, Classifier)
+    is_filled = np.diff(query.normalised("linear").matrix.indptr) > 0
+    if not is_filled.any():
+        raise InputError("No query cell expresses any gene that it shares with the reference.")
+    query = replace(query, selection=query.selection.take(is_filled))
+    notes = []
+    try:
+        cells = predictions(method, *_inputs(recipe, method, reference, query), Meter())[0]
+        if novelty is not None:
+            found = measure_novelty(reference.normalised(NORMALISATION), query.normalised(NORMALISATION))
+            cells = cells.join(found.cells)
+            if found.batch_allowance > 1:
+                notes.append(
+                    "The query's known populations all differ from the reference's. That was taken for a batch "
+                    f"effect, and the novelty scores were divided by {found.batch_allowance:.1f}."
+                )
+        reasons = rejections(cells, method.threshold, novelty)
+    except (Skip, BadOutput) as error:
+        raise InputError(f"{recipe.classifier.name} cannot label this query: {error}.") from None
+    cells["reason"] = reasons.idxmax(axis=1).where(reasons.any(axis=1))
+    cells = cells.set_axis(np.flatnonzero(is_filled)).reindex(index=range(len(is_filled)), columns=COLUMNS)
+    cells["reason"] = cells["reason"].where(is_filled, "empty").astype("category")
+    cells["rejected"] = cells["reason"].notna()
+    cells["label"] = cells["best"].where(~cells["rejected"])
+    return cells, notes
+
+
+def _inputs(recipe: Recipe, method: Classifier, reference: Side, query: Side) -> list[Cells]:
+    known, unknown = (PlanBuilder(side.store).describe(side.selection) for side in (reference, query))
+    given = MethodInput(replace(known.shape, query_cells=len(query.selection)), known.scales | unknown.scales)
+    if recipe.corrector is None:
+        _require(method, given.skip_reason(method))
+        return with_selected_genes(method, *(side.normalised(method.normalisation) for side in (reference, query)))
+    corrector = recipe.corrector.method
+    assert isinstance(corrector, Corrector)
+    batches = pd.concat(["reference " + batch_names(reference.selection), "query " + batch_names(query.selection)])
+    shape = replace(known.shape, cells=len(batches), batch_sizes=batches.value_counts().to_dict())
+    _require(method, pair_problem(corrector, method))
+    _require(corrector, replace(given, shape=shape).skip_reason(corrector))
+    matrix = sparse.vstack([side.normalised(corrector.normalisation).matrix for side in (reference, query)], "csr")
+    genes = reference.selection.genes["gene"].to_numpy(object)
+    (whole,) = with_selected_genes(corrector, Cells(matrix, genes, batches.to_numpy(object)))
+    output = checked_correction(corrector.correct(whole), whole, corrector.output)
+    rows = np.split(np.arange(len(whole)), [len(reference.selection)])
+    parts = [(rows[0], reference.selection), (rows[1], query.selection)]
+    return from_corrected(method, output, whole.genes, corrector.output, parts)
+
+
+def _require(method: Method, problem: str | None) -> None:
+    if reason := missing_package(type(method)) or problem:
+        raise Skip(reason)
