@@ -6,6 +6,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from scgrid.core.redaction import redact
 from scgrid.grid.plan import Plan, Task
 from scgrid.storage.record import FAILURES, Record
 
@@ -50,7 +51,7 @@ class ProgressDisplay:
             self._console.print(text)
 
     def warn(self, message: str) -> None:
-        self._console.print(message)
+        self._console.print(redact(message))
 
     def stop(self) -> None:
         if self._has_bar:

@@ -7,6 +7,7 @@ import typer
 
 from scgrid.core.discovery import public_modules
 from scgrid.core.errors import InputError
+from scgrid.core.redaction import redact
 
 INPUT_ERROR = 2
 
@@ -20,12 +21,13 @@ def main() -> None:
         pretty_exceptions_enable=False,
     )
     for name, module in public_modules("scgrid.cli.commands").items():
-        app.command(name)(import_module(module).command)
+        found = import_module(module)
+        app.command(name, context_settings=getattr(found, "CONTEXT_SETTINGS", None))(found.command)
     try:
         app(prog_name="scgrid")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(redact(f"Error: {error}"), file=sys.stderr)
         sys.exit(INPUT_ERROR)
     except OSError as error:
-        print(f"Error: {error}. Finished work is kept; the same command resumes.", file=sys.stderr)
+        print(redact(f"Error: {error}. Finished work is kept; the same command resumes."), file=sys.stderr)
         sys.exit(INPUT_ERROR)

@@ -1,14 +1,16 @@
 """Runs a plan: skips what is done, schedules the rest, and keeps the MLflow mirror up to date."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Protocol
 
 from scgrid.grid.engines.engine import start_engine
 from scgrid.grid.options import RunOptions
 from scgrid.grid.plan import Plan, Task
-from scgrid.grid.scheduler import Scheduler
-from scgrid.grid.summary import Outcomes
+from scgrid.grid.scheduling.forecasts import Forecasts
+from scgrid.grid.scheduling.scheduler import Scheduler
+from scgrid.grid.tracking.local import refuse_network_database
 from scgrid.grid.tracking.mirror import Mirror
 from scgrid.storage.record import Record
 from scgrid.storage.store import Store
@@ -29,21 +31,35 @@ def pending_tasks(store: Store, tasks: dict[str, Task]) -> dict[str, Task]:
     return {key: task for key, task in tasks.items() if key not in done and not task.skip}
 
 
+def forecasts_for(store: Store, tasks: dict[str, Task], pending: dict[str, Task]) -> Forecasts:
+    return Forecasts(store, (task for key, task in tasks.items() if key not in pending and not task.skip))
+
+
 @contextmanager
 def driven(store: Store, plan: Plan, tasks: dict[str, Task], options: RunOptions, progress: Progress) -> Iterator[None]:
-    """Run the plan. The body runs once every task has ended, while the mirror catches up."""
+    """Run the plan. The body runs once every task has ended, while the engine stops and the mirror catches up."""
+    refuse_network_database(options.tracking_uri)
     pending = pending_tasks(store, tasks)
     store.forget_failures()
     plan.save(store)
-    with Mirror(Outcomes(store, plan), options.tracking_uri, set(pending), progress.warn) as mirror:
+    with Mirror(store, options.tracking_uri, pending, progress.warn) as mirror, ExitStack() as engine_stack:
         progress.start(plan, pending)
         try:
             if pending:
-                with start_engine(options) as engine:
-                    for record in Scheduler(store, options, pending).run(engine):
+                engine = engine_stack.enter_context(start_engine(options))
+                forecasts = forecasts_for(store, tasks, pending)
+                scheduler = Scheduler(store, options, pending, engine=engine, forecasts=forecasts, warn=progress.warn)
+                with closing(scheduler.run()) as records:
+                    for record in records:
                         mirror.task_ended(record.key)
                         progress.finished(pending[record.key], record)
-                store.sweep(set(pending))
         finally:
             progress.stop()
+        mirror.finish()
+        stopping = threading.Thread(target=engine_stack.pop_all().close)
+        stopping.start()
+        engine_stack.callback(stopping.join)
+        if pending:
+            store.sweep(set(pending))
+            store.prefetch(tasks)
         yield

@@ -101,7 +101,7 @@ class Bucket(Folder):
         return next((entry for entry in first if entry["Key"] == self._key(name)), None)
 
     def read(self, name: str) -> bytes:
-        return bytes(self._call(self._files.cat_file, self.address(name), start=0))
+        return bytes(self._call(self._files.cat_file, self.address(name), max_concurrency=1))
 
     def download(self, name: str, target: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)

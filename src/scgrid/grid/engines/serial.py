@@ -1,42 +1,39 @@
 """One task at a time on this machine."""
 
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from scgrid.core.errors import InputError
-from scgrid.grid.engines.engine import Reply
-from scgrid.grid.execution.job import Job, Outcome
-from scgrid.grid.execution.worker import ForkServer, WorkerLost
+from scgrid.grid.engines.engine import Cancel, Engine, Node, Reply, Resources
+from scgrid.grid.execution.job import Job
+from scgrid.grid.execution.memory import usable_mb
+from scgrid.grid.execution.worker import close_servers, run_on_worker
 from scgrid.grid.options import RunOptions
 
 
-class SerialEngine:
+class SerialEngine(Engine):
+    is_local = True
+
     def __init__(self, cpus: int) -> None:
-        self._cpus = cpus
-        self._server = ForkServer(cpus)
+        self._node = Node("local", "this machine", Resources(cpus, 0, int(usable_mb())))
         self._thread = ThreadPoolExecutor(1)
-        self._closed = False
+        self._run_name = ""
 
-    def slots(self) -> int:
-        return 1
+    def nodes(self) -> list[Node]:
+        return [self._node]
 
-    def submit(self, job: Job, reply: Reply) -> None:
-        future = self._thread.submit(self._run, job)
-        future.add_done_callback(lambda done: None if done.cancelled() else reply(done.exception() or done.result()))
-
-    def _run(self, job: Job) -> Outcome:
-        try:
-            return self._server.run(job)
-        except WorkerLost:
-            if not self._closed:
-                self._server = ForkServer(self._cpus)
-            raise
+    def submit(self, job: Job, node: Node, needs: Resources, reply: Reply) -> Cancel:
+        self._run_name, cancelled = job["run"], threading.Event()
+        # With no other task beside it, it may see every GPU.
+        future = self._thread.submit(run_on_worker, job, {}, cancelled.is_set)
+        future.add_done_callback(lambda done: reply(done.exception() or done.result()))
+        return cancelled.set
 
     def close(self) -> None:
-        self._closed = True
-        self._thread.shutdown(wait=False, cancel_futures=True)
-        self._server.close()
+        self._thread.shutdown()
+        close_servers(self._run_name)
 
 
 @contextmanager

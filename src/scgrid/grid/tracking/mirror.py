@@ -1,76 +1,63 @@
-"""Keeps MLflow in step with the store from a thread of the driver, so that it never holds up a task."""
+"""The driver's end of the MLflow mirror. A process of its own writes it, so that it never holds up a task."""
 
+import json
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from queue import SimpleQueue
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Self
 
-from scgrid.core.hashing import digest
-from scgrid.grid.summary import Outcomes
-from scgrid.grid.tracking.client import DATABASE, open_client, open_database
-from scgrid.grid.tracking.runs import RunWriter, run_identity
+from scgrid.grid.execution.processes import end_process, start_process
+from scgrid.grid.tracking.protocol import FINISH, STOP, VARIABLES, WRITER
+from scgrid.grid.tracking.receipt import RECEIPT, is_current
+from scgrid.storage.store import Store
 
-RECEIPT = "store/mirrored.json"
+STOPPING_SECONDS = 2
 
 
 class Mirror:
-    def __init__(self, outcomes: Outcomes, uri: str | None, pending: set[str], warn: Callable[[str], None]) -> None:
-        self._outcomes, self._uri, self._warn = outcomes, uri, warn
-        self._store, self._plan = outcomes.store, outcomes.plan
-        self._ready: SimpleQueue[tuple[int, int] | None] = SimpleQueue()
-        self._waiting: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._missing: Counter[tuple[int, int]] = Counter()
-        self._interrupted = False
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        identities = []
-        for index, entry in enumerate(self._plan.entries):
-            for number, part in enumerate(entry.parts):
-                identities.append(run_identity(entry, number))
-                for key in pending.intersection(part.costs + part.scores):
-                    self._waiting[key].append((index, number))
-                    self._missing[index, number] += 1
-                if not self._missing[index, number]:
-                    self._ready.put((index, number))
-        self._receipt = digest(uri, identities, self._plan.skips)
-        is_there = bool(uri) or self._store.folder.exists(DATABASE)
-        self._is_current = not pending and is_there and self._store.read_json(RECEIPT) == self._receipt
+    """Follows the plan that is saved in the store."""
+
+    def __init__(self, store: Store, uri: str | None, pending: Iterable[str], warn: Callable[[str], None]) -> None:
+        self._store, self._uri, self._pending, self._warn = store, uri, list(pending), warn
+        self._is_needed = bool(self._pending) or not is_current(store, uri)
 
     def __enter__(self) -> Self:
-        if not self._is_current:
+        if self._is_needed:
             self._store.folder.remove(RECEIPT)
-            self._thread.start()
+            self._process = start_process(WRITER, VARIABLES)
+            self._warnings = threading.Thread(target=self._pass_on_warnings, daemon=True)
+            self._warnings.start()
+            # Through the pipe, as a URI may hold a password and a command line is public.
+            self._send(json.dumps({"store": str(self._store.folder), "uri": self._uri, "pending": self._pending}))
         return self
 
     def task_ended(self, key: str) -> None:
-        for part in self._waiting.pop(key, ()):
-            self._missing[part] -= 1
-            if not self._missing[part]:
-                self._ready.put(part)
+        self._send(key)
+
+    def finish(self) -> None:
+        """No more tasks will end."""
+        if self._is_needed:
+            self._send(FINISH)
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        if not self._is_current:
-            self._interrupted = error_type is not None
-            self._ready.put(None)
-            self._thread.join(3 if self._interrupted else None)
-
-    def _work(self) -> None:
+        if not self._is_needed:
+            return
         try:
-            client = open_client(self._uri) if self._uri else open_database(self._store.folder.path / DATABASE)
-            writer = RunWriter(client, self._store.identity, self._plan)
-            while (ready := self._ready.get()) and not self._interrupted:
-                self._write(writer, *ready)
-            if not self._interrupted:
-                self._store.write_json(RECEIPT, self._receipt)
-                return
-            for index, entry in enumerate(self._plan.entries):
-                if writer.is_open(index):
-                    self._write(writer, index, len(entry.parts) - 1)
-        except Exception as error:
-            self._warn(
-                f"MLflow is behind ({type(error).__name__}: {str(error)[:200]}). "
-                "No result is lost; run the same command again to catch up."
-            )
+            self._send(STOP if error_type else FINISH)
+            self._warnings.join(STOPPING_SECONDS if error_type else None)
+        finally:
+            end_process(self._process, 0.5)
+        if self._process.returncode and not error_type:
+            self._warn(f"MLflow is behind: its writer ended with status {self._process.returncode}. No result is lost.")
 
-    def _write(self, writer: RunWriter, index: int, part: int) -> None:
-        writer.write(index, part, self._outcomes.part(self._plan.entries[index].parts[part]))
+    def _send(self, line: str) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(line.encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _pass_on_warnings(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                self._warn(json.loads(line))

@@ -1,0 +1,1 @@
+"""Which task runs when and where, and what happens when it is lost."""

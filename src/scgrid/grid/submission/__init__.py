@@ -1,0 +1,1 @@
+"""Sending a grid to a Ray cluster as a job."""
