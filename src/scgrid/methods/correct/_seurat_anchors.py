@@ -56,7 +56,7 @@ def find_anchors(first: ScaledBatch, second: ScaledBatch, *, dimensions: int, k_
     forward, backward = nearest(two, k, one).indices, nearest(one, k, two).indices
     chosen = neighbour_graph(forward[:, :k_anchor], len(two))
     left, right = chosen.multiply(neighbour_graph(backward[:, :k_anchor], len(one)).T).nonzero()
-    expression = (unit_rows(dense(batch.values[:, genes], np.float64)) for batch in (first, second))
+    expression = (unit_rows(dense(batch.values[:, genes])) for batch in (first, second))
     kept = _closer_cells(*expression, left=left, right=right) < k_filter
     left, right = left[kept], right[kept]
     shared = _shared(nearest(one, SCORE_NEIGHBOURS, one).indices[left], backward[right, :SCORE_NEIGHBOURS])

@@ -49,7 +49,7 @@ class Scanorama(Corrector):
         return self.k
 
     def estimate(self, shape: Shape) -> Cost:
-        seconds = shape.cells * (6e-4 + 3e-5 * len(shape.batch_sizes)) + 2e-11 * shape.cells**2 * shape.genes
+        seconds = shape.cells * (3e-4 + 1e-5 * len(shape.batch_sizes)) + 3.5e-11 * shape.cells**2 * shape.genes
         if self.search == "exact":
             seconds += 3e-8 * shape.cells**2
         return Cost(seconds, 200 + shape.cells * (16e-6 * shape.genes + 4e-4 * self.k))
