@@ -100,7 +100,7 @@ def date_warning(names: Iterable[str], source: str) -> list[str]:
 
 def kind_of_names(names: Names) -> str:
     texts = [str(name) for name in names]
-    if _are_positions(texts):
+    if are_positions(texts):
         return "positions, not names"
     if 2 * sum(bool(_ENSEMBL.fullmatch(name)) for name in texts) > len(texts):
         return "Ensembl IDs"
@@ -181,7 +181,7 @@ def _first_column(genes: Names | pd.DataFrame) -> list[str]:
 def _name_columns(genes: Names | pd.DataFrame) -> dict[str, list[str]]:
     """The names under the key "", and the other columns that could identify genes."""
     names = _first_column(genes)
-    columns = {"": [""] * len(names) if _are_positions(names) else names}
+    columns = {"": [""] * len(names) if are_positions(names) else names}
     if isinstance(genes, pd.DataFrame):
         for column, values in genes.iloc[:, 1:].items():
             texts = _texts(values)
@@ -197,5 +197,6 @@ def _texts(values: Names) -> list[str]:
     return ["" if pd.isna(value) else str(value) for value in np.asarray(values, dtype=object)]
 
 
-def _are_positions(names: list[str]) -> bool:
-    return any(all(name == str(at) for at, name in enumerate(names, start)) for start in (0, 1))
+def are_positions(names: Sequence[str]) -> bool:
+    """Whether they only count up from 0 or 1."""
+    return len(names) > 1 and any(all(name == str(at) for at, name in enumerate(names, start)) for start in (0, 1))

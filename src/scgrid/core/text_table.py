@@ -24,7 +24,7 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 def read_rows(content: bytes, name: str, *, keep_empty: bool = False) -> list[list[str]]:
     """Every value as stripped text. Empty rows and empty outer columns are dropped; rows may differ in length.
 
-    `keep_empty` keeps the empty rows between others, for tables that are matched by position.
+    `keep_empty` keeps the empty rows below the first filled one, for tables that are matched by position.
     """
     return next(filter(None, _sheets(content, name, keep_empty)), [])
 
@@ -117,7 +117,12 @@ def _text_rows(text: str, name: str) -> list[list[str]]:
         return split_rows(text[declared.end() :], declared[1], name)
     # A space separates only beside quotes, as R writes it: `T cell` is one value.
     candidates = SEPARATORS + " " * ('" "' in text)
-    return split_rows(text, find_separator(text, candidates), name)
+    separator = find_separator(text, candidates)
+    if text.startswith('"') and "NA" in text:
+        # R quotes all text, so that its bare NA is no name.
+        edge = f"[^{re.escape(separator or '')}\r\n]"
+        text = re.sub(f'("[^"]*")|(?<!{edge})NA(?!{edge})', lambda match: match[1] or '""', text)
+    return split_rows(text, separator, name)
 
 
 def _workbook(content: bytes, name: str) -> list[list[list[str]]]:
@@ -143,7 +148,7 @@ def _trimmed(rows: list[list[str]], keep_empty: bool) -> list[list[str]]:
     filled = [position for position, row in enumerate(rows) if any(row)]
     if not filled:
         return []
-    rows = rows[filled[0] : filled[-1] + 1] if keep_empty else [rows[position] for position in filled]
+    rows = rows[filled[0] :] if keep_empty else [rows[position] for position in filled]
     width = max(map(len, rows))
     used = [column for column in range(width) if any(len(row) > column and row[column] for row in rows)]
     return rows if (used[0], used[-1]) == (0, width - 1) else [row[used[0] : used[-1] + 1] for row in rows]

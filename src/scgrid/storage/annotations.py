@@ -1,20 +1,53 @@
 """Users' annotation columns as text."""
 
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
 import pandas as pd
+
+MISSING = frozenset({"", "nan", "NaN", "<NA>", "#N/A"})
+"""What pandas and spreadsheets write for no value. `NA` and `None` can be names, so they stay."""
+MOST_MEASUREMENTS = 10_000
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Every column as categories of text. Empty values are missing, and 1.0 is written as 1."""
-    return pd.DataFrame({str(name): _text_categories(column) for name, column in table.items()})
+    """Columns as categories of text, in which 1.0 is 1. Large columns of measurements are left out."""
+    columns = {}
+    for name, (_, column) in zip(distinct_names(map(text, table.columns)), table.items(), strict=True):
+        codes, values = pd.factorize(column)
+        if not (pd.api.types.is_float_dtype(column) and len(values) > MOST_MEASUREMENTS):
+            columns[name] = _categories(codes, [text(value) for value in values])
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(table)))
 
 
-def _text_categories(column: pd.Series) -> pd.Categorical:
-    codes, values = pd.factorize(column)
-    names = [_text(value) or None for value in values]
-    return pd.Categorical(pd.array([*names, None], dtype=object)).take(codes)
+def text(value: object) -> str:
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    written = value.decode() if isinstance(value, bytes) else "" if value is None else str(value)
+    # Text that looks the same is the same: accents typed either way, and no-break spaces.
+    return (written if written.isascii() else unicodedata.normalize("NFC", written).replace("\xa0", " ")).strip()
 
 
-def _text(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode()
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).strip()
+def names_index(values: Iterable[object]) -> pd.Index:
+    return pd.Index([text(value) for value in values], dtype=object)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """A second column `type` becomes `type (2)`."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def _categories(codes: np.ndarray, names: list[str]) -> pd.Categorical:
+    if all(name in MISSING or _WHOLE_FLOAT.fullmatch(name) for name in names):
+        names = [name.removesuffix(".0") for name in names]
+    known = [None if name in MISSING else name for name in names]
+    return pd.Categorical(pd.array([*known, None], dtype=object)).take(codes)
