@@ -1,19 +1,17 @@
 """From the names of a marker file's types to the data's labels."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
-import numpy as np
 from pydantic import BeforeValidator, ValidationInfo
 
 from scgrid.core.errors import InputError, listing, unknown
 from scgrid.core.settings import InputFile
 from scgrid.core.text_table import read_table
-from scgrid.core.types import Array, Prediction
-from scgrid.methods.markers.definition import Parents, family, lineage
+from scgrid.methods.markers.definition import Parents, children, family, lineage
 
 _ONE_LABEL = "A type can stand for one label only: to score it on several populations, merge their labels in the data."
 
@@ -76,16 +74,23 @@ class Naming:
         """Whether the data's labels are finer than this type."""
         return name not in self.labels and any(other in self.labels for other in family(self.parents, name))
 
-    def prediction(self, types: list[str], codes: Array, confidence: Array, rejected: Array) -> Prediction:
-        """`codes` are positions in `types`. A type without a label keeps its name, and covers no population."""
-        labels = np.array([self.labels.get(name, name) for name in types], dtype=object)
-        undecided = np.array([self.is_undecided(name) for name in types])
-        covered = tuple(sorted(set(self.labels.values())))
-        return Prediction(labels[codes], confidence, rejected | undecided[codes], covered)
+    @property
+    def covered(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self.labels.values())))
+
+    def labelled_level(self, below: str | None = None) -> Iterator[list[str]]:
+        """The lineages of the highest types whose subtypes the labels do not tell apart."""
+        for name in children(self.parents, below):
+            if len({self.labels.get(other) for other in family(self.parents, name)}) == 1:
+                yield list(lineage(self.parents, name))
+                continue
+            yield from self.labelled_level(name)
+            if name in self.labels:  # its label must stay within reach beside its subtypes'
+                yield list(lineage(self.parents, name))
 
     def check(self, populations: Collection[str], source: str) -> list[str]:
         """Notes on what was left unmatched. A map that fits nothing, or has a likely typo, is refused."""
-        matched = set(self.labels.values()) & set(populations)
+        matched = set(self.covered) & set(populations)
         left = sorted(set(populations) - matched)
         for name, label in self.labels.items():
             if label not in populations and get_close_matches(label, left, cutoff=0.85):
