@@ -6,36 +6,42 @@ from scgrid.core.types import Array
 from scgrid.numerics.jit import kernel
 
 
-@kernel("(f8[:, ::1], f8[::1], f8[::1])", fastmath=True)
-def _squared_distances(centres: Array, point: Array, distances: Array) -> None:
-    distances[:] = 0
-    for axis in range(len(point)):
-        value, along = point[axis], centres[axis]
+@kernel(inline="always", fastmath=True)
+def _squared_distances(centres: Array, points: Array, index: int, distances: Array) -> None:
+    for cluster in range(len(distances)):
+        distances[cluster] = 0
+    for axis in range(len(centres)):
+        value = points[index, axis]
         for cluster in range(len(distances)):
-            distances[cluster] += (along[cluster] - value) ** 2
+            distances[cluster] += (centres[axis, cluster] - value) ** 2
 
 
-@kernel("(f8[:, ::1], f8[::1], f8[:, ::1], i8)", error_model="numpy")
+@kernel("(f8[:, ::1], f8[::1], f8[:, ::1], i8)", fastmath=True, error_model="numpy")
 def _optimise(points: Array, weights: Array, centres: Array, passes: int) -> Array:
     """`centres` is dimensions x clusters, and is updated in place."""
     clusters = centres.shape[1]
     members, distances = np.empty(len(points), np.int64), np.empty(clusters)
     sums, sizes = np.zeros_like(centres), np.zeros(clusters)
-    for index, point in enumerate(points):
-        _squared_distances(centres, point, distances)
+    for index in range(len(points)):
+        _squared_distances(centres, points, index, distances)
         own = members[index] = distances.argmin()
         sizes[own] += weights[index]
-        for axis in range(len(point)):
-            sums[axis, own] += weights[index] * point[axis]
+        for axis in range(len(centres)):
+            sums[axis, own] += weights[index] * points[index, axis]
     centres[:] = sums / sizes
     for _ in range(passes):
         moved = False
-        for index, point in enumerate(points):
+        for index in range(len(points)):
             own, weight = members[index], weights[index]
             if sizes[own] == weight:
                 continue
-            _squared_distances(centres, point, distances)
+            _squared_distances(centres, points, index, distances)
             best, cost = own, distances[own] * sizes[own] / (sizes[own] - weight) * (1 - 1e-12)
+            distances[own], cheaper = cost * (sizes[own] + weight), 0
+            for cluster in range(clusters):  # without a branch, as most points stay where they are
+                cheaper += distances[cluster] * sizes[cluster] < cost * (sizes[cluster] + weight)
+            if not cheaper:
+                continue
             for cluster in range(clusters):
                 if distances[cluster] * sizes[cluster] < cost * (sizes[cluster] + weight) and cluster != own:
                     best, cost = cluster, distances[cluster] * sizes[cluster] / (sizes[cluster] + weight)
@@ -43,8 +49,8 @@ def _optimise(points: Array, weights: Array, centres: Array, passes: int) -> Arr
                 members[index], moved = best, True
                 for cluster, change in ((own, -weight), (best, weight)):
                     sizes[cluster] += change
-                    for axis in range(len(point)):
-                        sums[axis, cluster] += change * point[axis]
+                    for axis in range(len(centres)):
+                        sums[axis, cluster] += change * points[index, axis]
                         centres[axis, cluster] = sums[axis, cluster] / sizes[cluster]
         if not moved:
             break

@@ -30,7 +30,7 @@ class Actinn(Classifier):
     learning_rate: PositiveFloat = 1e-4
 
     def estimate(self, shape: Shape) -> Cost:
-        per_cell = 4e-8 * shape.values_per_cell + (1.5e-7 * shape.genes + 5e-4) / self.batch_size
+        per_cell = 3e-8 * shape.values_per_cell + (1e-7 * shape.genes + 5e-4) / self.batch_size
         return Cost(self.epochs * shape.cells * per_cell, 50 + 2e-3 * shape.genes + 24e-6 * shape.stored_values)
 
     def fit(self, train: Cells) -> Predictor:

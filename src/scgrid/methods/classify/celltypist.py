@@ -29,7 +29,7 @@ class CellTypist(Classifier):
 
     def estimate(self, shape: Shape) -> Cost:
         values = shape.cells * shape.genes
-        return Cost(values * (3e-8 + 2e-8 * shape.populations), 300 + 22e-6 * values)
+        return Cost(values * (3e-8 + 1.5e-8 * shape.populations), 300 + 22e-6 * values)
 
     def fit(self, train: Cells) -> Predictor:
         import scgrid.methods.classify._celltypist_package  # noqa: F401, I001

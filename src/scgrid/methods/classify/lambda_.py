@@ -10,6 +10,7 @@ from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Cells, Cost, Matrix, Prediction, Shape
 from scgrid.methods.contract import Classifier, Predictor
 from scgrid.numerics.blocks import dense
+from scgrid.numerics.sampling import group_rows
 from scgrid.numerics.statistics import moments
 
 STEPS_ON_ALL, STEPS_ON_BATCH = 49, 51
@@ -86,19 +87,17 @@ def variable_genes(train: Matrix, query: Matrix) -> Array:
 def tuning_cells(codes: Array, random: np.random.Generator) -> Array:
     """A mask of a quarter of each population, or less where that would leave it under five cells."""
     held = np.zeros(len(codes), bool)
-    for code, size in enumerate(np.bincount(codes)):
-        count = max(0, min(round(TUNING_SHARE * size), size - FEWEST_TUNING_CELLS))
-        held[random.choice(np.flatnonzero(codes == code), count, replace=False)] = True
+    for members in group_rows(codes):
+        count = max(0, min(round(TUNING_SHARE * len(members)), len(members) - FEWEST_TUNING_CELLS))
+        held[random.choice(members, count, replace=False)] = True
     return held
 
 
 def balanced_rows(codes: Array, percentile: float, random: np.random.Generator) -> Array:
     """Rows in random order, with large populations cut and small ones topped up by repeats."""
-    sizes = np.bincount(codes)
-    wanted, rows = math.ceil(np.percentile(sizes, percentile)), []
-    for code, size in enumerate(sizes):
-        members = random.permutation(np.flatnonzero(codes == code))
-        rows += [members[:wanted], random.choice(members, max(0, wanted - size))]
+    wanted, rows = math.ceil(np.percentile(np.bincount(codes), percentile)), []
+    for members in group_rows(codes):
+        rows += [random.permutation(members)[:wanted], random.choice(members, max(0, wanted - len(members)))]
     return random.permutation(np.concatenate(rows))
 
 

@@ -14,6 +14,7 @@ from scgrid.core.types import Array, Cells, Cost, Matrix, Prediction, Shape
 from scgrid.methods.contract import Classifier, Predictor
 from scgrid.numerics.neighbours import nearest, neighbour_graph
 from scgrid.numerics.pca import fit_pca
+from scgrid.numerics.sampling import group_rows
 from scgrid.numerics.statistics import row_sums, scale_rows
 
 FEWEST_TRANSCRIPTS = 500
@@ -39,6 +40,7 @@ class Moana(Classifier):
     """How many neighbours' counts, its own included, are summed for each training cell."""
     pcs: PositiveInt = 20
     nu: float = Field(0.02, gt=0, lt=1)
+    """The share of training cells that may lie on the wrong side. Populations that overlap more need more."""
     hierarchy: InputFile | None = None
     """A table with the columns `population` and `parent`. Each parent gets a classifier of its own."""
 
@@ -51,7 +53,7 @@ class Moana(Classifier):
     def estimate(self, shape: Shape) -> Cost:
         pairs = 3e-8 * shape.cells**2 + 3e-9 * shape.query_cells**2
         return Cost(
-            (5e-7 * shape.stored_values + pairs) * (2 if self.hierarchy else 1), 300 + 4e-5 * shape.stored_values
+            (2.5e-7 * shape.stored_values + pairs) * (2 if self.hierarchy else 1), 300 + 4e-5 * shape.stored_values
         )
 
     def fit(self, train: Cells) -> Predictor:
@@ -79,7 +81,7 @@ class Moana(Classifier):
         if len(taken) == 1:
             return self._fit_level(counts, codes, lineages, depth + 1)
         choose = self._fit_fork(counts, branches, names[taken])
-        members = [np.flatnonzero(branches == branch) for branch in range(len(taken))]
+        members = group_rows(branches)
         below = [self._fit_level(counts[rows], codes[rows], lineages, depth + 1) for rows in members]
 
         def label(query: Matrix) -> tuple[Array, Array]:
@@ -135,7 +137,9 @@ def freeman_tukey(counts: Matrix, total: float) -> Matrix:
 
 def pooled(counts: Matrix, scores: Array, k: int) -> Matrix:
     """Each cell's counts plus those of its k - 1 nearest neighbours."""
-    return counts + neighbour_graph(nearest(scores, k - 1).indices) @ counts
+    graph = neighbour_graph(nearest(scores, k - 1).indices)
+    graph.indices, graph.indptr = sparse.safely_cast_index_arrays(graph)  # the kernels are compiled for int32
+    return counts + graph @ counts
 
 
 def smoothing_depth(trained: float, query: float) -> float:
@@ -148,8 +152,8 @@ def smoothing_depth(trained: float, query: float) -> float:
 
 def equal_sized_rows(codes: Array) -> Array:
     """Each class's rows, repeated until it is as large as the largest."""
-    sizes = np.bincount(codes)
-    return np.concatenate([np.resize(np.flatnonzero(codes == code), sizes.max()) for code in range(len(sizes))])
+    largest = np.bincount(codes).max()
+    return np.concatenate([np.resize(rows, largest) for rows in group_rows(codes)])
 
 
 def read_lineages(file: InputFile) -> dict[str, tuple[str, ...]]:

@@ -8,6 +8,7 @@ from scgrid.methods.contract import Classifier, Predictor
 from scgrid.numerics.binary_forest import fit_binary_forest
 from scgrid.numerics.blocks import dense, row_slices
 from scgrid.numerics.jit import kernel
+from scgrid.numerics.sampling import group_rows
 from scgrid.numerics.statistics import Moments, moments, top_indices
 
 USES_PER_GENE = 3
@@ -23,6 +24,7 @@ class SingleCellNet(Classifier):
     deviations = ("Training cells are not down-sampled to 1,500 counts, which the study's script also left out.",)
     paper = {"normalisation": "linear", "top_genes": 25, "top_pairs": 50, "random_cells": 50, "trees": 2000}
     check_settings = {"trees": 50}
+    gives_probabilities = True
 
     top_genes: PositiveInt = 10
     """For each population, this many of the most and of the least correlated genes."""
@@ -33,7 +35,7 @@ class SingleCellNet(Classifier):
     def estimate(self, shape: Shape) -> Cost:
         genes, pairs = min(shape.genes, 2 * self.top_genes * shape.populations), self.top_pairs * shape.populations
         choosing = genes**2 * (1e-10 * shape.cells + 6e-8 * shape.populations)
-        forest = self.trees * (2.5e-8 * shape.cells * pairs**0.5 + 1e-7 * shape.query_cells)
+        forest = self.trees * (1.2e-8 * shape.cells * pairs**0.5 + 1e-7 * shape.query_cells)
         memory = 100 + 4e-5 * genes**2 + 1e-6 * shape.cells * (3 * pairs + 2 * self.trees)
         return Cost(2e-8 * shape.stored_values + choosing + forest, memory)
 
@@ -43,7 +45,9 @@ class SingleCellNet(Classifier):
         features = _pair_features(train.matrix, pairs)
         fakes = random.permuted(features, axis=0)[random.permutation(len(train))[: self.random_cells]]
         features = np.vstack([features, random.permuted(fakes, axis=1)])
-        forest = fit_binary_forest(features, np.append(codes, [len(populations)] * len(fakes)), self.trees, random)
+        forest = fit_binary_forest(
+            features, np.append(codes, np.full(len(fakes), len(populations))), self.trees, random
+        )
 
         def predict(query: Cells) -> Prediction:
             shares = forest.vote_shares(_pair_features(query.matrix, pairs))
@@ -61,9 +65,8 @@ class SingleCellNet(Classifier):
         overall = _exceedances(values)[first, second]
         whole = Moments(np.array([[len(codes)]]), overall[None], overall[None], overall[None])
         chosen: list[int] = []
-        for code, size in enumerate(np.bincount(codes)):
-            inside = _exceedances(values[np.flatnonzero(codes == code)])[first, second]
-            scores = _indicator_correlations(inside, size, whole)
+        for rows in group_rows(codes):
+            scores = _indicator_correlations(_exceedances(values[rows])[first, second], len(rows), whole)
             order = top_indices(scores, len(scores))[: np.isfinite(scores).sum()]
             chosen += list(_first_with_genes_to_spare(order, first, second, self.top_pairs))
         if not chosen:
