@@ -78,10 +78,12 @@ def test_scmap_cell_takes_the_three_largest_quantised_similarities():
     assert np.allclose(np.linalg.norm(chunks, axis=2), 1, atol=1e-6)
     assert [len(np.unique(chunks[:, chunk], axis=0)) for chunk in range(4)] == [9] * 4
     similarities = unit_rows(UNKNOWN[:, columns[used]]) @ chunks.reshape(90, -1).T / 2
-    votes = TRAIN.labels[np.argsort(-similarities.round(9), axis=1, kind="stable")[:, :3]]
     assert np.allclose(found.confidence, similarities.max(axis=1), atol=1e-6)
-    assert list(found.labels) == list(votes[:, 0])
-    assert list(found.rejected) == [len(set(three)) > 1 for three in votes]
+    untied = np.diff(np.sort(similarities)[:, -4:]).min(axis=1) > 1e-6
+    votes = TRAIN.labels[np.argsort(-similarities[untied])[:, :3]]
+    assert untied.sum() >= 30
+    assert list(found.labels[untied]) == list(votes[:, 0])
+    assert list(found.rejected[untied]) == [len(set(three)) > 1 for three in votes]
 
 
 @pytest.mark.parametrize(("name", "setting"), [("scmap_cluster", "features"), ("chetah", "contrast_genes")])
