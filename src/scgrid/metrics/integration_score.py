@@ -6,7 +6,7 @@ import numpy as np
 
 from scgrid.core.types import Array
 from scgrid.metrics.agreement import agreement
-from scgrid.metrics.communities import matched_leiden
+from scgrid.metrics.communities import FIRST_RESOLUTION, matched_leiden
 from scgrid.metrics.lisi import same_type_share
 from scgrid.metrics.mixing import crosstab, mixable, mixing_by_type
 from scgrid.metrics.space import ABSENT, Space
@@ -38,7 +38,7 @@ class Scorer:
         self._members = [rows for rows, judged in zip(group_rows(types), self._mixable, strict=True) if judged]
 
     def whole(self) -> Score:
-        return self._score(np.ones(len(self._types), bool))
+        return self._score(np.ones(len(self._types), bool), resolution=FIRST_RESOLUTION, tries=8, seed=0)
 
     def replicates(self, whole: Score) -> list[float]:
         """The score of random halves, the same for every method, each with its own neighbours and clusters."""
@@ -50,11 +50,11 @@ class Scorer:
             scores.append(half.metrics.get("integration_score", np.nan))
         return scores
 
-    def _score(self, kept: Array, **search: float) -> Score:
+    def _score(self, kept: Array, *, resolution: float, tries: int, seed: int) -> Score:
         clustered = kept[self._sample_rows]
         types = self._types[self._sample_rows][clustered]
         graph = self._sample.graph(self._sample.local(LEIDEN_NEIGHBOURS), clustered)
-        clusters, resolution = matched_leiden(graph, np.bincount(types), **search)  # type: ignore[arg-type]
+        clusters, resolution = matched_leiden(graph, np.bincount(types), resolution=resolution, tries=tries, seed=seed)
         found = agreement(types, clusters)
         share = same_type_share(self._space, np.where(kept, self._types, ABSENT))
         metrics = {"leiden_nmi": found.nmi, "leiden_ari": found.ari, "same_type_share": share}

@@ -59,18 +59,32 @@ def predictions(outcomes: Outcomes, entry: Entry) -> pd.DataFrame:
     return cells[["cell", "split", "truth", "predicted", "confidence"]]
 
 
+def umap_table(outcomes: Outcomes, entry: Entry) -> pd.DataFrame | None:
+    """`x`, `y`, `batch`, any `label`, and `position` among the case's cells; None if it has no UMAP."""
+    records = map(outcomes.record, entry.parts[-1].scores)
+    record = next((one for one in records if one and "umap.parquet" in one.files), None)
+    return outcomes.store.output_table(record, "umap") if record else None
+
+
 def corrected(outcomes: Outcomes, entry: Entry) -> Any:
-    """An AnnData with `X`, `obsm["X_emb"]` or `obsp["connectivities"]`, by the corrector's output kind."""
+    """An AnnData with `X`, `obsm["X_emb"]` or `obsp["connectivities"]`, by the corrector's output kind.
+
+    `obs` has the entropies, and `obsm["X_umap"]` is NaN for cells outside the embedded sample.
+    """
     from anndata import AnnData
 
     store, part = outcomes.store, entry.parts[-1]
-    record = _finished(outcomes, entry, part.costs[-1])
-    cells = store.output_table(_finished(outcomes, entry, part.scores[0]), "cells")
-    annotations = cells[[role for role in ROLES if role in cells]].set_axis(cell_names(store, cells))
-    values = read_matrix(store.folder.address(f"{record.output}/output.zarr"))
+    output, scores = (_finished(outcomes, entry, key) for key in (part.costs + part.scores)[:2])
+    cells = store.output_table(scores, "cells")
+    shown = [name for name in cells if name in ROLES or name.endswith("_entropy")]
+    fields: dict[str, Any] = {"obs": cells[shown].set_axis(cell_names(store, cells)), "obsm": {}}
+    values = read_matrix(store.folder.address(f"{output.output}/output.zarr"))
     if entry.traits["output"] == "matrix":
-        genes = store.output_table(record, "genes")["gene"].to_numpy(object)
-        return AnnData(values, obs=annotations, var=pd.DataFrame(index=genes))
-    if entry.traits["output"] == "embedding":
-        return AnnData(obs=annotations, obsm={"X_emb": values})
-    return AnnData(obs=annotations, obsp={"connectivities": values})
+        fields |= {"X": values, "var": pd.DataFrame(index=store.output_table(output, "genes")["gene"].to_numpy(object))}
+    elif entry.traits["output"] == "embedding":
+        fields["obsm"]["X_emb"] = values
+    else:
+        fields["obsp"] = {"connectivities": values}
+    if (umap := umap_table(outcomes, entry)) is not None:
+        fields["obsm"]["X_umap"] = umap.set_index("position")[["x", "y"]].reindex(cells.index).to_numpy()
+    return AnnData(**fields)

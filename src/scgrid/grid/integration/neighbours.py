@@ -4,14 +4,14 @@ import numpy as np
 
 from scgrid.core.types import Array, OutputKind
 from scgrid.grid.execution.context import TaskContext
-from scgrid.grid.integration.outputs import Output, write_space
+from scgrid.grid.integration.outputs import HELD_CELLS, Output
+from scgrid.grid.integration.spaces import write_space
 from scgrid.metrics.space import Space
 from scgrid.numerics.blocks import dense
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.sampling import sample_rows
 
 PCS = 50
-FITTED_CELLS = 100_000
 
 
 def run(context: TaskContext, kind: OutputKind) -> None:
@@ -24,8 +24,8 @@ def _coordinates(output: Output) -> Array:
     cells, columns = output.shape
     if columns <= PCS:
         return dense(output.whole())
-    if cells <= FITTED_CELLS:
+    if cells <= HELD_CELLS:
         values = output.whole()
         return fit_pca(values, PCS).project(values).astype(np.float32)
-    pca = fit_pca(output.take(sample_rows(cells, FITTED_CELLS)), PCS)
+    pca = fit_pca(output.take(sample_rows(cells, HELD_CELLS)), PCS)
     return np.concatenate([pca.project(block).astype(np.float32) for _, block in output.blocks()])

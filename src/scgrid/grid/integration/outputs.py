@@ -1,7 +1,7 @@
-"""Reading what earlier tasks stored: a corrector's output, in blocks, and its neighbours."""
+"""Reading a corrector's stored output, in blocks where it is large."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,13 @@ from scipy import sparse
 
 from scgrid.core.types import Array, Matrix
 from scgrid.grid.execution.context import TaskContext
-from scgrid.metrics.space import Space
 from scgrid.numerics.blocks import row_slices
 from scgrid.storage.matrices import read_matrix
 from scgrid.storage.record import Record
 
 READ_VALUES = 1 << 26
+HELD_CELLS = 100_000
+"""Of a matrix with more cells, a sample of this size gives the principal axes and the markers."""
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,3 @@ class Output:
     @property
     def _address(self) -> str:
         return self.context.store.folder.address(f"{self.record.output}/output.zarr")
-
-
-def write_space(context: TaskContext, space: Space) -> None:
-    for name, values in vars(space).items():
-        if values is not None:
-            context.write_matrix(name, values)
-
-
-def read_space(context: TaskContext, record: Record) -> Space:
-    stored = {path.partition(".")[0] for path in record.files}
-    return Space(*(context.read_matrix(record, part.name) for part in fields(Space) if part.name in stored))

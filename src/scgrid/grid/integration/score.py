@@ -6,7 +6,8 @@ import pandas as pd
 from scgrid.core.types import Array
 from scgrid.grid.execution.context import TaskContext
 from scgrid.grid.integration.annotations import Annotations
-from scgrid.grid.integration.outputs import Output, read_space
+from scgrid.grid.integration.outputs import Output
+from scgrid.grid.integration.spaces import read_space
 from scgrid.metrics.entropy import ENTROPY_NEIGHBOURS, entropies
 from scgrid.metrics.integration_score import REPLICATE_FRACTION, Scorer
 from scgrid.metrics.space import Space

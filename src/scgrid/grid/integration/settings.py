@@ -7,7 +7,9 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from scgrid.core.discovery import public_modules
 from scgrid.core.errors import unknown
-from scgrid.core.settings import InputFile, Settings
+from scgrid.core.settings import Settings
+from scgrid.methods.markers.files import MarkerFile
+from scgrid.methods.markers.names import NameMap
 
 CLUSTERINGS = "scgrid.methods.cluster"
 PAPER_FRACTIONS = (0.05, 0.1, 0.2, 0.5, 1.0)
@@ -15,8 +17,10 @@ UMAP_CELLS = 3000
 
 
 class MarkerSettings(Settings):
-    table: InputFile | None = None
+    table: MarkerFile | None = None
     """The user's markers, to be compared with those found."""
+    names: NameMap = {}
+    """The data's label for each type of the table that is spelled otherwise."""
     min_log_fold_change: float = Field(2.0, ge=0)
     """In natural logs."""
     min_share: float = Field(0.5, ge=0, lt=1)

@@ -1,0 +1,83 @@
+"""Plans correct -> neighbours for one set of cells: what every analysis starts from."""
+
+from dataclasses import dataclass, replace
+
+from scgrid.core.types import Cost, OutputKind
+from scgrid.grid.builder import PlanBuilder
+from scgrid.grid.integration.outputs import HELD_CELLS
+from scgrid.grid.integration.precomputed import take_in
+from scgrid.grid.variants import Variant
+from scgrid.methods.contract import Corrector
+from scgrid.methods.correct.precomputed import Precomputed
+from scgrid.storage.selection import Selection
+
+CORRECT, PRECOMPUTED, NEIGHBOURS = (f"{__package__}.{name}" for name in ("correct", "precomputed", "neighbours"))
+
+
+@dataclass(frozen=True)
+class Correction:
+    method: Corrector
+    title: str
+    kind: OutputKind
+    task: str
+    columns: int
+    """About as many as the output has."""
+
+
+class Corrections:
+    def __init__(self, builder: PlanBuilder, selection: Selection, dataset: str, uncorrected: Variant) -> None:
+        self.builder, self.selection, self.dataset = builder, selection, dataset
+        self.uncorrected = uncorrected
+        self.given = builder.describe(selection)
+        self.labelled = selection.save(builder.store)
+        self._unlabelled = selection.without("label").save(builder.store)
+
+    def add(self, variant: Variant) -> Correction:
+        method, title = variant.method, f"{variant.name} on {self.dataset}"
+        assert isinstance(method, Corrector)
+        if isinstance(method, Precomputed):
+            kind, task, genes = method.kind, self._add_precomputed(method, title), self.given.shape.genes
+        else:
+            kind, genes = method.output, self.given.shape_for(method).genes
+            unlabelled = method.uses_labels and not self.given.shape.populations
+            task = self.builder.add_task(
+                CORRECT,
+                title,
+                {"cells": self.labelled if method.uses_labels else self._unlabelled},
+                variant=variant,
+                cost=self.given.cost(method),
+                skip="the method needs labels" if unlabelled else self.given.skip_reason(method),
+            )
+        return Correction(method, title, kind, task, genes if kind == "matrix" else 50)
+
+    def before(self, method: Corrector) -> Correction:
+        """The logged values, on the genes that this method is given, without correction."""
+        names = ["genes", "gene_ranking"] + ["normalisation"] * method.normalisation.startswith("log")
+        settings = {"normalisation": "log_normalised"} | method.model_dump(include=set(names))
+        if isinstance(method, Precomputed):
+            settings["genes"] = "all"
+        return self.add(replace(self.uncorrected, method=self.uncorrected.method.model_copy(update=settings)))
+
+    def space(self, correction: Correction) -> str:
+        """The task that finds the output's neighbours."""
+        held = min(len(self.selection), HELD_CELLS) * correction.columns
+        cost = self.cost(seconds=2e-4, memory_mb=5e-3)
+        return self.builder.add_task(
+            NEIGHBOURS,
+            f"neighbours of {correction.title}",
+            {"kind": correction.kind},
+            inputs=[correction.task],
+            cost=Cost(cost.seconds + 5e-8 * held, cost.memory_mb + 8e-6 * held),
+        )
+
+    def cost(self, *, seconds: float, memory_mb: float) -> Cost:
+        """From amounts per cell."""
+        return Cost(0.05 + seconds * len(self.selection), 50 + memory_mb * len(self.selection))
+
+    def _add_precomputed(self, method: Precomputed, title: str) -> str:
+        if skip := method.skip_reason(self.given.shape):
+            return self.builder.add_task(PRECOMPUTED, title, {}, skip=skip)
+        dataset = self.builder.datasets.get(self.dataset)
+        arguments, notes = take_in(self.builder.store, method, self.selection, dataset)
+        self.builder.cases[-1].notes.extend(notes)
+        return self.builder.add_task(PRECOMPUTED, title, arguments)

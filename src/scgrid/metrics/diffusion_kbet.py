@@ -1,0 +1,56 @@
+"""kBET per cell type in a diffusion map, as scib-metrics 0.5.10 defines it."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import eigsh
+
+from scgrid.core.types import Array, Matrix
+from scgrid.metrics.kbet import acceptance, neighbourhood_size
+from scgrid.numerics.neighbours import nearest
+from scgrid.numerics.sampling import group_rows
+
+COMPONENTS, SMALLEST_TYPE, LEAST_CONNECTED = 100, 10, 0.75
+DENSE_CELLS = 600
+
+
+def diffusion_kbet(graph: Matrix, types: Array, batches: Array) -> float:
+    """The mean acceptance rate of the types that have two batches: from 0 to 1, higher is better mixed."""
+    scores = [
+        _type_score(graph[rows][:, rows], batches[rows])
+        for rows in group_rows(types)
+        if len(rows) >= SMALLEST_TYPE and np.ptp(batches[rows])
+    ]
+    return float(np.mean(scores)) if scores else np.nan
+
+
+def _type_score(graph: Matrix, batches: Array) -> float:
+    k = neighbourhood_size(np.bincount(batches))
+    count, parts = connected_components(graph, directed=False)
+    if count > 1:
+        large = np.flatnonzero(np.bincount(parts)[parts] >= 3 * k)
+        if len(large) < LEAST_CONNECTED * len(parts):
+            return 0.0
+        graph, batches = graph[large][:, large], batches[large]
+    coordinates = _diffusion_map(graph)
+    # As in scib-metrics, a cell counts among its own neighbours.
+    indices = nearest(coordinates, k + 1, coordinates, dtype=np.float32).indices.astype(np.int32)
+    return acceptance(indices, batches, np.arange(len(batches)), k + 1)
+
+
+def _diffusion_map(graph: Matrix) -> Array:
+    """Eigenvectors of the density-normalised transitions, weighted as if summed over all numbers of steps."""
+    transitions = graph.astype(np.float64)
+    for power in (-1, -0.5):
+        scaling = sparse.diags_array(transitions.sum(axis=1) ** power)
+        transitions = scaling @ transitions @ scaling
+    cells = graph.shape[0]
+    if cells <= DENSE_CELLS:
+        values, vectors = np.linalg.eigh(transitions.toarray())
+        largest = np.argsort(-np.abs(values))[: min(COMPONENTS, cells - 1)]
+        values, vectors = values[largest], vectors[:, largest]
+    else:
+        start = np.random.default_rng(0).standard_normal(cells)
+        values, vectors = eigsh(transitions, COMPONENTS, v0=start, tol=1e-2, rng=0)
+    stationary = values > 1 - 1e-7
+    return (vectors * values / np.where(stationary, 1, 1 - values)).astype(np.float32)
