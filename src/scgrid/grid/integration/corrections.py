@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from scgrid.core.types import Cost, OutputKind
 from scgrid.grid.builder import PlanBuilder
-from scgrid.grid.integration.outputs import HELD_CELLS
 from scgrid.grid.integration.precomputed import take_in
 from scgrid.grid.variants import Variant
 from scgrid.methods.contract import Corrector
@@ -60,14 +59,14 @@ class Corrections:
 
     def space(self, correction: Correction) -> str:
         """The task that finds the output's neighbours."""
-        held = min(len(self.selection), HELD_CELLS) * correction.columns
+        held = len(self.selection) * correction.columns
         cost = self.cost(seconds=2e-4, memory_mb=5e-3)
         return self.builder.add_task(
             NEIGHBOURS,
             f"neighbours of {correction.title}",
             {"kind": correction.kind},
             inputs=[correction.task],
-            cost=Cost(cost.seconds + 5e-8 * held, cost.memory_mb + 8e-6 * held),
+            cost=Cost(cost.seconds + 5e-8 * held, max(cost.memory_mb, 4.5e-6 * held) + 100),
         )
 
     def cost(self, *, seconds: float, memory_mb: float) -> Cost:

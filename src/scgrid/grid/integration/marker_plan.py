@@ -4,7 +4,7 @@ from scgrid.core.errors import InputError
 from scgrid.core.gene_names import find_genes
 from scgrid.core.types import Cost
 from scgrid.grid.integration.corrections import Correction, Corrections
-from scgrid.grid.integration.outputs import HELD_CELLS
+from scgrid.grid.integration.markers import MARKER_CELLS
 from scgrid.grid.integration.settings import MarkerSettings
 from scgrid.methods.markers.definition import parents_of
 from scgrid.methods.markers.files import read_markers
@@ -34,7 +34,7 @@ class MarkerPlan:
             "listed": self._listed,
         }
         inputs = [correction.task, self._corrections.before(method).task]
-        held = min(given.shape.cells, HELD_CELLS) * correction.columns
+        held = min(given.shape.cells, MARKER_CELLS) * correction.columns
         cost, title = Cost(0.1 + 2e-8 * held, 50 + 12e-6 * held), f"markers of {correction.title}"
         return [self._corrections.builder.add_task(MARKERS, title, arguments, inputs=inputs, cost=cost)]
 

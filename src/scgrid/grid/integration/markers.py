@@ -8,12 +8,13 @@ import pandas as pd
 from scgrid.core.types import Array, Matrix
 from scgrid.grid.execution.context import TaskContext
 from scgrid.grid.integration.annotations import Annotations
-from scgrid.grid.integration.outputs import HELD_CELLS, Output
+from scgrid.grid.integration.outputs import Output
 from scgrid.metrics.marker_genes import can_be_tested, find_markers, multiple_site_jaccard
 from scgrid.metrics.mixing import crosstab
 from scgrid.numerics.sampling import group_rows, sample_rows
 from scgrid.numerics.statistics import row_sums, scale_rows
 
+MARKER_CELLS = 100_000
 LARGEST_LOG = 50
 
 
@@ -29,7 +30,7 @@ def run(
     """`listed` has the user's marker genes of each type, in the data's spelling."""
     known = Annotations.load(context.store, cells)
     assert known.types is not None
-    rows = sample_rows(len(known.types), HELD_CELLS, known.types)
+    rows = sample_rows(len(known.types), MARKER_CELLS, known.types)
     types, batches = known.types[rows], known.batches[rows]
     output, uncorrected = (Output(context, record) for record in context.inputs)
     after, before = output.take(rows), uncorrected.take(rows, uncorrected.columns_of(output))

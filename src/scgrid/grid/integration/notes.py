@@ -2,7 +2,7 @@
 
 from scgrid.core.errors import listing
 from scgrid.grid.integration.annotations import Annotations
-from scgrid.grid.integration.outputs import HELD_CELLS
+from scgrid.grid.integration.markers import MARKER_CELLS
 from scgrid.metrics.mixing import SMALLEST_TYPE, confined, crosstab, mixable
 from scgrid.numerics.neighbour_search import EXACT_CELLS
 
@@ -39,7 +39,7 @@ def size_notes(cells: int, umap: int | None) -> list[str]:
             f"Above {EXACT_CELLS:,} cells neighbours are approximate. Leiden, k-means, the silhouettes, scIB's kBET "
             f"and the batch effect before correction use one sample of about {EXACT_CELLS:,} cells for all methods.",
         ),
-        (HELD_CELLS, f"The principal axes and the markers of a matrix come from a sample of {HELD_CELLS:,} cells."),
+        (MARKER_CELLS, f"The markers come from a sample of {MARKER_CELLS:,} cells."),
     ]
     if umap:
         limits.append((umap, f"The UMAPs show one sample of about {umap:,} of the {cells:,} cells."))

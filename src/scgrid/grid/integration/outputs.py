@@ -15,8 +15,6 @@ from scgrid.storage.matrices import read_matrix
 from scgrid.storage.record import Record
 
 READ_VALUES = 1 << 26
-HELD_CELLS = 100_000
-"""Of a matrix with more cells, a sample of this size gives the principal axes and the markers."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Output:
     def whole(self) -> Matrix:
         return self.context.read_matrix(self.record, "output")
 
-    def blocks(self) -> Iterator[tuple[slice, Matrix]]:
+    def _blocks(self) -> Iterator[tuple[slice, Matrix]]:
         """Its rows from the top, so that a large dense output is never held whole."""
         cells, columns = self.shape
         for part in row_slices(cells, columns, READ_VALUES):
@@ -46,7 +44,7 @@ class Output:
     def take(self, rows: Array, columns: Array | slice = slice(None)) -> Matrix:
         """These ascending rows, and these columns."""
         pieces = []
-        for part, block in self.blocks():
+        for part, block in self._blocks():
             inside = rows[(rows >= part.start) & (rows < part.stop)] - part.start
             pieces.append((block if len(inside) == block.shape[0] else block[inside])[:, columns])
         if len(pieces) == 1:

@@ -44,6 +44,7 @@ class Precomputed(Corrector):
 
     def shown_settings(self) -> dict[str, Any]:
         given = self.model_dump(include=set(type(self).__annotations__), exclude_defaults=True)
+        given["seed"] = self.seed
         return given | ({"file": "/".join(self.file.parts[-2:])} if self.file else {})
 
     def skip_reason(self, shape: Shape) -> str | None:
