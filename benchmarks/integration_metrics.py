@@ -1,6 +1,6 @@
 """The integration metrics: speed against scib-metrics, the error of the large-data shortcuts, and growth.
 
-python -m benchmarks.integration_metrics [scib | umap | error [CELLS] | growth [CELLS]]
+python -m benchmarks.integration_metrics [scib | umap | recall [CELLS] | error [CELLS] | growth [CELLS]]
 
 `growth` runs combat and harmony with the default analyses on CELLS simulated cells and on a tenth of them.
 """
@@ -99,10 +99,30 @@ def against_umap():
     )
 
 
+def simulated(cells):
+    """Few genes and weak effects keep the scores away from 0 and 1, where errors would hide."""
+    simulation = Simulation(cells=cells, genes=500, values_per_cell=80, batch_effect=0.25)
+    return prepared(sparse.vstack(list(simulation.blocks()), "csr"), simulation.annotations())
+
+
+def recall(cells=1_000_000):
+    """The approximate lists of 3,000 cells against their exact ones, which is affordable at any size."""
+    values, _, types, batches = simulated(cells)
+    rows = sample_rows(cells, 3000)
+    exact, quick = (search(values, 30, rows, exact_cells=limit).indices for limit in (cells, EXACT_CELLS))
+    print_rows(
+        {
+            f"{cells:,} cells": name,
+            "recall": (found[:, :, None] == exact[:, None, :]).sum() / exact.size,
+            "same type": np.mean(types[found] == types[rows, None]),
+            "same batch": np.mean(batches[found] == batches[rows, None]),
+        }
+        for name, found in (("exact", exact), ("default", quick))
+    )
+
+
 def error(cells=100_000):
-    """Weak separation and a weak batch effect keep the scores away from 0 and 1, where errors would hide."""
-    simulation = Simulation(cells=cells, genes=1000, separation=0.6, batch_effect=0.12)
-    before, _, types, batches = prepared(sparse.vstack(list(simulation.blocks()), "csr"), simulation.annotations())
+    before, _, types, batches = simulated(cells)
     after = (before - 0.5 * moments(before, batches).means[batches]).astype(np.float32)
     (quick, seconds), (exact, exact_seconds) = (
         cpu_timed(all_scores, after, before, types, batches, limit, False) for limit in (EXACT_CELLS, cells)
@@ -140,6 +160,6 @@ def growth(cells=100_000):
 
 
 if __name__ == "__main__":
-    parts = {"scib": against_scib, "umap": against_umap, "error": error, "growth": growth}
+    parts = {"scib": against_scib, "umap": against_umap, "recall": recall, "error": error, "growth": growth}
     for name in sys.argv[1:2] or parts:
         parts[name](*map(int, sys.argv[2:]))

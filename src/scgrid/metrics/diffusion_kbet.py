@@ -50,7 +50,9 @@ def _diffusion_map(graph: Matrix) -> Array:
         largest = np.argsort(-np.abs(values))[: min(COMPONENTS, cells - 1)]
         values, vectors = values[largest], vectors[:, largest]
     else:
-        start = np.random.default_rng(0).standard_normal(cells)
-        values, vectors = eigsh(transitions, COMPONENTS, v0=start, tol=1e-2, rng=0)
+        start = np.random.default_rng(0).standard_normal(cells, np.float32)
+        vectors = eigsh(transitions.astype(np.float32), COMPONENTS, v0=start, tol=1e-2, rng=0)[1].astype(np.float64)
+        # The weights divide by 1 - eigenvalue, which single precision cannot tell from 0.
+        values = np.einsum("ij,ij->j", vectors, transitions @ vectors) / np.einsum("ij,ij->j", vectors, vectors)
     stationary = values > 1 - 1e-7
     return (vectors * values / np.where(stationary, 1, 1 - values)).astype(np.float32)

@@ -30,8 +30,9 @@ class Foreign:
     """Gene names, if the values are a matrix."""
 
     def rows_of(self, cells: Array) -> Array:
-        if self.cells.has_duplicates:
-            raise InputError(f"cell IDs are repeated: {listing(self.cells[self.cells.duplicated()].unique())}.")
+        for whose, names in (("its", self.cells), ("the data's", pd.Index(cells))):
+            if names.has_duplicates:
+                raise InputError(f"{whose} cell IDs are repeated: {listing(names[names.duplicated()].unique())}.")
         rows = self.cells.get_indexer(cells)
         if len(missing := cells[rows < 0]):
             raise InputError(

@@ -1,6 +1,7 @@
 """Plans correct -> neighbours for one set of cells: what every analysis starts from."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from scgrid.core.types import Cost, OutputKind
 from scgrid.grid.builder import PlanBuilder
@@ -74,9 +75,18 @@ class Corrections:
         return Cost(0.05 + seconds * len(self.selection), 50 + memory_mb * len(self.selection))
 
     def _add_precomputed(self, method: Precomputed, title: str) -> str:
-        if skip := method.skip_reason(self.given.shape):
-            return self.builder.add_task(PRECOMPUTED, title, {}, skip=skip)
-        dataset = self.builder.datasets.get(self.dataset)
-        arguments, notes = take_in(self.builder.store, method, self.selection, dataset)
+        source = method.file or self._origin()
+        homeless = "these cells are not those of one data set, so it needs a `file`" if source is None else None
+        if skip := method.skip_reason(self.given.shape) or homeless:
+            return self.builder.add_task(PRECOMPUTED, title, {"reason": skip}, skip=skip)
+        arguments, notes = take_in(self.builder.store, method, self.selection, source)
         self.builder.cases[-1].notes.extend(notes)
         return self.builder.add_task(PRECOMPUTED, title, arguments)
+
+    def _origin(self) -> Any:
+        """The path or AnnData that all the cells come from. Files with equal counts are told apart by name."""
+        matrices = list(self.selection.cells["matrix"].unique())
+        for name, dataset in self.builder.datasets.items():
+            if matrices == [dataset.matrix.key] and (self.dataset == name or self.dataset.startswith(f"{name} (")):
+                return dataset.config.path or dataset.config.anndata
+        return None

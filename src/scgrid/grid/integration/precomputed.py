@@ -10,23 +10,15 @@ from scgrid.core.gene_names import find_genes
 from scgrid.core.types import OutputKind
 from scgrid.grid.execution.context import TaskContext
 from scgrid.methods.correct.precomputed import Precomputed
-from scgrid.storage.dataset import Dataset
 from scgrid.storage.precomputed import keep, read_foreign, read_kept
 from scgrid.storage.selection import Selection, cell_names
 from scgrid.storage.store import Store
 
 
-def take_in(
-    store: Store, method: Precomputed, selection: Selection, dataset: Dataset | None
-) -> tuple[dict[str, Any], list[str]]:
+def take_in(store: Store, method: Precomputed, selection: Selection, source: Any) -> tuple[dict[str, Any], list[str]]:
     """The task's arguments, which are keys of content in the store, and notes on the matching of genes."""
-    source: Any = method.file
-    if source is None and dataset is not None:
-        source = dataset.config.path or dataset.config.anndata
     name = f"the precomputed {method.kind} {' '.join(method.slot or ())}".strip()
     try:
-        if source is None:
-            raise InputError("these cells are not of one data set, so it needs a `file`.")
         if method.file and not method.file.exists():
             raise InputError("the file does not exist.")
         foreign = read_foreign(source, method.slot, method.kind)
