@@ -10,6 +10,7 @@ from scgrid.numerics.blocks import dense, row_slices
 from scgrid.numerics.jit import kernel
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.statistics import moments, row_sums, scale_rows
+from scgrid.numerics.trees import cut_tree
 
 FEWEST_CLUSTERS = 5
 FEWEST_MARKERS = 4
@@ -60,7 +61,7 @@ class DigitalCellSorter(MarkerClassifier):
 
     def _cluster(self, logs: Matrix, count: int) -> Array:
         tree = hierarchy.ward(fit_pca(logs, self.pcs).project(logs))
-        return hierarchy.fcluster(tree, count, "maxclust").astype(np.int64) - 1
+        return cut_tree(tree, min(count, logs.shape[0])).astype(np.int64)
 
     def _z_scores(self, values: Array, clusters: Array, weights: Array) -> Array:
         """Clusters x types: each vote against the non-zero votes that it gets when cells change clusters at random."""

@@ -22,12 +22,12 @@ class Garnett(MarkerClassifier):
     deviations = (
         DE_DEVIATION,
         "Genes are matched by name, so none is lost in a conversion to Ensembl IDs.",
-        "Each type's scores meet that type's cutoff; `preset: paper` recycles the cutoffs as the R code does.",
+        "Each type gets its own score cutoff and class weight. The R code mixes them up, and so does `preset: paper`.",
         "The folds that choose the penalty are stratified.",
         "Rules on cell metadata are refused.",
     )
     libraries = ("igraph",)
-    paper = {"outgroup": 50, "extend_to_clusters": True, "recycled_cutoffs": True}
+    paper = {"outgroup": 50, "extend_to_clusters": True, "as_in_r": True}
 
     top_markers: PositiveInt = 15
     model: InputFile | None = None
@@ -37,7 +37,7 @@ class Garnett(MarkerClassifier):
     most_examples: int = Field(500, ge=8)
     outgroup: int = Field(500, ge=8)
     extend_to_clusters: bool = False
-    recycled_cutoffs: bool = False
+    as_in_r: bool = False
 
     @property
     def source(self) -> InputFile | None:
@@ -81,7 +81,7 @@ class Garnett(MarkerClassifier):
         counts = train.matrix if len(filled) == len(train) else train.matrix[filled]
         random = np.random.default_rng(self.seed)
         limits = self.most_examples, self.outgroup
-        return Training(counts, signatures, naming.parents, *limits, self.recycled_cutoffs, random).model()
+        return Training(counts, signatures, naming.parents, *limits, self.as_in_r, random).model()
 
     def _descend(self, model: GarnettModel, values: Matrix, types: list[str]) -> tuple[Array, Array, list[Array]]:
         """Each cell's deepest accepted type (else the best at the top), its probability, and each depth's types."""

@@ -15,6 +15,8 @@ from scgrid.numerics.quantiles import column_quantiles
 from scgrid.numerics.statistics import moments, row_sums
 
 EM_STEPS, EM_TOLERANCE = 10_000, 1e-8
+EM_STARTS = (0.25, 0.5, 0.9)
+"""The quantiles at which the scores are first split. The likelihood often has two peaks."""
 
 
 class ScId(Classifier):
@@ -24,7 +26,7 @@ class ScId(Classifier):
     implementation = "scgrid"
     deviations = (
         "It is the algorithm of early 2019 (commit 2b0d1c5), which the authors later rewrote.",
-        "The mixture starts from the two halves of the scores, not at random; k-means keeps the best of three starts.",
+        "The mixture and k-means each keep the best of three starts; the original takes one random start.",
         "Markers come from the MAST test as Seurat 2.3.0 runs it.",
     )
     paper = {"normalisation": "linear"}
@@ -99,17 +101,16 @@ class ScId(Classifier):
 
 def _upper_posterior(scores: Array) -> tuple[Array, float]:
     """Each score's posterior for the upper of two Gaussians, and the lower one's mean. A failed fit gives zeros."""
-    upper = np.zeros(len(scores))
-    upper[np.argsort(scores, kind="stable")[len(scores) // 2 :]] = 1
-    log_odds, means = _fit_two_gaussians(scores, upper)
-    if not np.isfinite(means).all():
+    fits = [_fit_two_gaussians(scores, 1.0 * (scores > cut)) for cut in np.quantile(scores, EM_STARTS)]
+    likelihood, log_odds, means = max(fits, key=lambda fit: fit[0])
+    if likelihood == -np.inf:
         return np.zeros(len(scores)), 0.0
     return special.expit(log_odds if means[1] > means[0] else -log_odds), means.min()
 
 
 @kernel("(f8[::1], f8[::1])", error_model="numpy")
-def _fit_two_gaussians(scores: Array, second: Array) -> tuple[Array, Array]:
-    """EM from the given shares of the second component: its log odds, and both means, NaN if one collapses."""
+def _fit_two_gaussians(scores: Array, second: Array) -> tuple[float, Array, Array]:
+    """EM from the second component's shares: the log likelihood (-inf on collapse), its log odds, and both means."""
     log_odds, means, previous = np.zeros(len(scores)), np.zeros(2), -np.inf
     densities = np.empty((2, len(scores)))
     for _ in range(EM_STEPS):
@@ -120,7 +121,7 @@ def _fit_two_gaussians(scores: Array, second: Array) -> tuple[Array, Array]:
             squares = (scores - means[side]) ** 2
             variance = (shares * squares).sum() / size
             if not variance > 1e-16:
-                return log_odds, np.full(2, np.nan)
+                return -np.inf, log_odds, means
             densities[side] = np.log(size / np.sqrt(variance)) - squares / (2 * variance)
         log_odds = densities[1] - densities[0]
         lesser = np.exp(-np.abs(log_odds))
@@ -129,4 +130,4 @@ def _fit_two_gaussians(scores: Array, second: Array) -> tuple[Array, Array]:
         if likelihood - previous < EM_TOLERANCE:
             break
         previous = likelihood
-    return log_odds, means
+    return likelihood, log_odds, means

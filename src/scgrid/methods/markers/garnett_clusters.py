@@ -1,11 +1,11 @@
 """Garnett's clusters, and the extension of its labels to them."""
 
-import random
-
 import numpy as np
 
 from scgrid.core.types import Array, Matrix
-from scgrid.numerics.neighbours import nearest
+from scgrid.numerics.communities import as_igraph, louvain
+from scgrid.numerics.neighbour_search import search
+from scgrid.numerics.neighbours import neighbour_graph
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.statistics import moments
 
@@ -14,16 +14,12 @@ PCS, NEIGHBOURS = 50, 20
 
 def communities(values: Matrix, seed: int) -> Array:
     """Louvain clusters of the neighbour graph on the PCs of z-scored genes. A mutual link counts twice."""
-    import igraph
-
     spreads = np.sqrt(moments(values).variances()[0])
     if not spreads.any():
         return np.zeros(values.shape[0], np.int64)
     values = values[:, np.flatnonzero(spreads)]
-    found = nearest(fit_pca(values, PCS, scale=spreads[spreads > 0]).project(values), NEIGHBOURS).indices
-    edges = np.column_stack([np.repeat(np.arange(len(found)), found.shape[1]), found.ravel()])
-    random.seed(seed)
-    return np.array(igraph.Graph(len(found), edges).community_multilevel().membership)
+    found = search(fit_pca(values, PCS, scale=spreads[spreads > 0]).project(values), NEIGHBOURS).indices
+    return louvain(as_igraph(neighbour_graph(found)), 1, starts=1, seed=seed)
 
 
 def extended(levels: list[Array], clusters: Array) -> Array:

@@ -10,7 +10,7 @@ from scgrid.core.types import Array, Matrix
 from scgrid.methods.markers.classifier import Signature
 from scgrid.methods.markers.definition import Parents, children, family
 from scgrid.methods.markers.garnett_clusters import communities
-from scgrid.methods.markers.garnett_model import GarnettModel, NodeModel, median_detected, scaled_to
+from scgrid.methods.markers.garnett_model import OUTGROUP, GarnettModel, NodeModel, median_detected, scaled_to
 from scgrid.numerics.blocks import dense
 from scgrid.numerics.grouped_net import grouped_net_path
 from scgrid.numerics.statistics import moments, row_sums
@@ -30,7 +30,8 @@ class Training:
     parents: Parents
     most_examples: int
     outgroup: int
-    recycled_cutoffs: bool
+    as_in_r: bool
+    """Repeat two indexing slips of the R code, which decide much of its result."""
     random: np.random.Generator
 
     def model(self) -> GarnettModel:
@@ -83,7 +84,7 @@ class Training:
 
     def _above_quantile(self, by_type: Array, share: float) -> Array:
         cutoffs = np.quantile(by_type, share, axis=1)
-        return by_type > (np.resize(cutoffs, by_type.shape) if self.recycled_cutoffs else cutoffs[:, None])
+        return by_type > (np.resize(cutoffs, by_type.shape) if self.as_in_r else cutoffs[:, None])
 
     def _sample(self, values: Matrix, rows: Array, examples: Array, types: int) -> tuple[Array, Array]:
         """The rows to train on, and their classes. The outgroup is the last."""
@@ -114,10 +115,20 @@ class Training:
             return None
         markers = [column for name in types for column in self.signatures[name].columns]
         factors = np.where(np.isin(columns, markers), MARKER_PENALTY, 1)
-        coefficients, intercepts = self._cross_validated(sample[:, columns], codes, factors / factors.mean())
+        weights = self._class_weights([*types, OUTGROUP], classes, kept)[codes]
+        coefficients, intercepts = self._cross_validated(sample[:, columns], codes, weights, factors / factors.mean())
         chosen = coefficients.any(axis=1)
         names = [types[code] for code in kept if code < len(types)]
         return NodeModel(names, columns[chosen], coefficients[chosen], intercepts)
+
+    def _class_weights(self, names: list[str], classes: Array, kept: Array) -> Array:
+        """Each kept class weighs the same. R looks the weights up by position, in a list that has the dropped ones too."""
+        sizes = np.bincount(classes)
+        if not self.as_in_r:
+            return 1 / sizes[kept]
+        alphabetical = sorted(np.flatnonzero(sizes), key=lambda code: names[code].casefold())
+        looked_up = dict(zip([code for code in alphabetical if code in kept], alphabetical, strict=False))
+        return 1 / sizes[[looked_up[code] for code in kept]]
 
     def _high_everywhere(self, examples: Matrix, classes: Array) -> Array:
         """The genes that are among the highest tenth by TF-IDF in the greatest number of types."""
@@ -127,9 +138,9 @@ class Training:
         types[rarity > 0] = self._above_quantile(means[:, rarity > 0], 0.9).sum(axis=0)
         return (types == types.max()) & (types > 0)
 
-    def _cross_validated(self, sample: Matrix, codes: Array, factors: Array) -> tuple[Array, Array]:
-        """The fit at the strongest penalty that has the fewest errors on held-out examples. Classes weigh the same."""
-        weights, penalties = 1 / np.bincount(codes)[codes], np.outer(LAMBDAS, factors)
+    def _cross_validated(self, sample: Matrix, codes: Array, weights: Array, factors: Array) -> tuple[Array, Array]:
+        """The fit at the strongest penalty that has the fewest errors on held-out examples."""
+        penalties = np.outer(LAMBDAS, factors)
         folds = np.empty(len(codes), int)
         folds[np.lexsort((self.random.random(len(codes)), codes))] = np.arange(len(codes)) % FOLDS
         errors = np.zeros(len(LAMBDAS))
@@ -147,6 +158,6 @@ class Training:
 
 
 def _rarity(values: Matrix) -> Array:
-    """Inverse document frequencies; 0 for a gene without counts. Cells have equal totals, so values stand for shares."""
+    """Inverse document frequencies; 0 for a gene without counts. With equal totals, values stand for shares."""
     sums = moments(values).sums[0]
     return np.log1p(np.divide(values.shape[0], sums, out=np.zeros(len(sums)), where=sums > 0))
