@@ -18,6 +18,7 @@ from scgrid.grid.execution.meter import Meter
 from scgrid.grid.method_input import Loaded, with_selected_genes
 from scgrid.methods.checks import BadOutput, checked_correction
 from scgrid.methods.contract import Classifier, Corrector, Method
+from scgrid.methods.markers.classifier import MarkerClassifier
 from scgrid.methods.normalisation import Normalisation
 from scgrid.methods.novelty import NORMALISATION, measure_novelty
 from scgrid.methods.registry import missing_package
@@ -41,7 +42,9 @@ class Side:
         return Loaded.of(self.store, self.selection).normalised(target)
 
 
-def transfer_labels(recipe: Recipe, reference: Side, query: Side, novelty: float | None) -> tuple[pd.DataFrame, list[str]]:
+def transfer_labels(
+    recipe: Recipe, reference: Side, query: Side, novelty: float | None
+) -> tuple[pd.DataFrame, list[str]]:
     """A row of `COLUMNS` for each query cell, and notes. Both sides have the same genes."""
     method = recipe.classifier.method
     assert isinstance(method, Classifier)
@@ -49,7 +52,7 @@ def transfer_labels(recipe: Recipe, reference: Side, query: Side, novelty: float
     if not is_filled.any():
         raise InputError("No query cell expresses any gene that it shares with the reference.")
     query = replace(query, selection=query.selection.take(is_filled))
-    notes = []
+    notes = method.check_names(reference.selection.sizes("label")) if isinstance(method, MarkerClassifier) else []
     try:
         cells = predictions(method, *_inputs(recipe, method, reference, query), Meter())[0]
         if novelty is not None:
