@@ -20,7 +20,7 @@ from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.scaling import unit_cells
 
 NORMALISATION: Final = "log_cp10k"
-GENES, PCS, NEIGHBOURS = 2000, 50, 12
+GENES, PCS, NEIGHBOURS, FOLDS = 2000, 50, 12, 10
 SAMPLE, SAMPLE_PER_POPULATION = 8000, 100
 """Everything is fitted on this many cells of each side, so the time is linear in the others."""
 PRIOR_CELLS, RIDGE = 50, 0.5
@@ -56,12 +56,13 @@ def measure_novelty(train: Cells, query: Cells) -> Novelty:
 
     reference = _Reference(known, codes[kept])
     shift, allowance = reference.batch_effect(anchored)
+    pool = reference.pool_with(anchored - shift)
     scores = np.empty(len(query))
     is_anchor = np.isin(np.arange(len(query)), anchors)
     for rows in row_slices(len(query), 1, SAMPLE):
         points = pca.project(query.matrix[rows][:, columns]) - shift
-        scores[rows] = reference.distances(points, anchored - shift, is_anchor[rows]).min(axis=1) / allowance
-    null = np.sort(reference.held_out)
+        scores[rows] = reference.distances(points, pool, is_anchor[rows]).min(axis=1) / allowance
+    null = np.sort(reference.held_out_scores(pool))
     shares = (1 + len(null) - np.searchsorted(null, scores)) / (1 + len(null))
     return Novelty(pd.DataFrame({"novelty": scores, "novelty_p": shares}), allowance)
 
@@ -90,18 +91,25 @@ class _Reference:
         self._codes, self._directions = codes, unit_cells(points)
         self._centres = pd.DataFrame(points).groupby(codes).median().to_numpy()
         self._gaussians = _Gaussians(self._directions, codes)
-        smoothed = _smoothed(self._directions, self._directions, np.ones(len(codes), bool))
-        in_first_half = np.argsort(np.argsort(codes, kind="stable")) % 2 == 0
-        self.held_out = np.empty(len(codes))
-        """Each training cell's score under Gaussians that were fitted without it."""
-        for half in (in_first_half, ~in_first_half):
-            others = _Gaussians(self._directions[~half], codes[~half])
-            self.held_out[half] = others.distances(smoothed[half]).min(axis=1)
+        folds = np.argsort(np.argsort(codes, kind="stable")) % FOLDS
+        masks = (folds == fold for fold in np.unique(folds))
+        self._folds = [(mask, _Gaussians(self._directions[~mask], codes[~mask])) for mask in masks]
 
-    def distances(self, points: Array, anchors: Array, is_anchor: Array) -> Array:
-        """Cells x populations, each cell averaged with its neighbours among the training cells and the anchors."""
-        pool = np.vstack([self._directions, unit_cells(anchors)])
-        return self._gaussians.distances(_smoothed(unit_cells(points), pool, is_anchor))
+    def pool_with(self, query: Array) -> Array:
+        """The cells among which neighbours are sought. Both sides use it, so that both are smoothed alike."""
+        return np.vstack([self._directions, unit_cells(query)])
+
+    def distances(self, points: Array, pool: Array, in_pool: Array) -> Array:
+        """Cells x populations."""
+        return self._gaussians.distances(_smoothed(unit_cells(points), pool, in_pool))
+
+    def held_out_scores(self, pool: Array) -> Array:
+        """Each training cell's score under Gaussians that were fitted without it."""
+        smoothed = _smoothed(self._directions, pool, np.ones(len(self._codes), bool))
+        scores = np.empty(len(smoothed))
+        for mask, others in self._folds:
+            scores[mask] = others.distances(smoothed[mask]).min(axis=1)
+        return scores
 
     def batch_effect(self, query: Array) -> tuple[Array, float]:
         """The shift that the query's populations share, and how much further out they lie once it is undone.
@@ -121,10 +129,11 @@ class _Reference:
 
     def _ratios(self, query: Array) -> pd.Series:
         """By population, the median score of the query cells nearest to it over that of its own cells."""
-        distances = self.distances(query, query, np.ones(len(query), bool))
+        pool = self.pool_with(query)
+        distances = self.distances(query, pool, np.ones(len(query), bool))
         medians = _medians(distances.min(axis=1), distances.argmin(axis=1))[0]
         # The cells of a smaller population are averaged with strangers, so their own scores are no standard.
-        own = _medians(self.held_out, self._codes, fewest=NEIGHBOURS)[0]
+        own = _medians(self.held_out_scores(pool), self._codes, fewest=NEIGHBOURS)[0]
         return (medians / own.clip(lower=1e-9)).dropna()
 
     def _recognised_offsets(self, query: Array) -> pd.DataFrame:

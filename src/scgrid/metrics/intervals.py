@@ -73,7 +73,7 @@ def gap_level(contenders: int) -> float:
 
 def _margin(deviations: Array, estimates: list[Estimate], level: float) -> float:
     """A t quantile times the standard error, with Welch and Satterthwaite's degrees of freedom."""
-    sampling = float(deviations @ deviations) + sum(estimate.floor for estimate in estimates)
+    sampling = float(deviations @ deviations) + max(estimate.floor for estimate in estimates)
     parts = [(sampling, len(deviations) - 1), *((e.seed_variance, e.seeds - 1) for e in estimates if e.seeds > 1)]
     variance = sum(part for part, _ in parts)
     if variance == 0:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from scgrid.grid.plan import CaseInfo
 from scgrid.report.findings import Findings
-from scgrid.report.ranking import SCORES, SHOWN
+from scgrid.report.ranking import SCORES, SHOWN, SHOWN_WITHOUT_LABELS, lacks_labels
 
 
 def case_title(case: CaseInfo) -> str:
@@ -25,7 +25,7 @@ def ranking_text(findings: Findings, case: int) -> pd.DataFrame:
     rows, task = findings.standings_of(case), findings.plan.cases[case].task
     ranks = rows["score"].where(rows["standing"] == "ranked").rank(method="min", ascending=False)
     table = pd.DataFrame({"rank": _ranks(ranks, rows["tied_with_best"]), "method": list(rows["label"])})
-    for metric in SHOWN[task]:
+    for metric in SHOWN_WITHOUT_LABELS if task == "integrate" and lacks_labels(rows) else SHOWN[task]:
         if metric in rows and rows[metric].notna().any():
             table[metric] = [_number(metric, value) for value in rows[metric]]
         if metric == SCORES[task] and rows["low"].notna().any():

@@ -17,6 +17,7 @@ class Findings:
     def __init__(self, store: Store, plan: Plan | None = None) -> None:
         self.store = store
         self.plan = plan or Plan.load(store)
+        store.prefetch(self.plan.titles)
         self.outcomes = Outcomes(store, self.plan)
 
     @cached_property

@@ -16,8 +16,18 @@ from scgrid.metrics.intervals import Estimate
 SCORES = {"classify": "macro_f1", "integrate": "integration_score"}
 SHOWN = {
     "classify": ["macro_f1", "median_f1", "accuracy", "unlabeled_fraction", "unseen_auroc", "seconds", "peak_mb"],
-    "integrate": ["integration_score", "batch_entropy", "cell_type_entropy", "seconds", "peak_mb"],
+    "integrate": [
+        "integration_score",
+        "biology",
+        "mixing",
+        "batch_entropy",
+        "cell_type_entropy",
+        "scib_total",
+        "seconds",
+        "peak_mb",
+    ],
 }
+SHOWN_WITHOUT_LABELS = ["batch_entropy", "ilisi", "pcr_comparison", "seconds", "peak_mb"]
 _NUMBERS = ["score", "low", "high"]
 _GAPS = ["gap", "gap_low", "gap_high"]
 _IDENTITY = ["experiment", "dataset", "method", "settings"]
@@ -51,6 +61,11 @@ def ranking_table(table: pd.DataFrame) -> pd.DataFrame:
     table = table.loc[table["standing"] != "control", RANKING_COLUMNS].reset_index(drop=True)
     table.loc[table["standing"] != "ranked", [*_NUMBERS, *_GAPS]] = np.nan
     return table
+
+
+def lacks_labels(rows: pd.DataFrame) -> bool:
+    """Whether one case's correctors were scored on mixing alone."""
+    return bool(rows.reindex(columns=["score", "cell_type_entropy"]).isna().all(axis=None))
 
 
 def _with_all_seeds(entries: list[Entry]) -> Entry:

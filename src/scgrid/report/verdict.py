@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from scgrid.grid.plan import CaseInfo
+from scgrid.report.ranking import lacks_labels
 
 _SCORE_NAMES = {"classify": "macro F1", "integrate": "integration score"}
 _BASES = {
@@ -48,7 +49,7 @@ def _without_winner(case: CaseInfo, rows: pd.DataFrame) -> str:
         return "No method can be ranked, so there is no winner."
     if case.task == "classify":
         return "There is no winner: no test cell is of a population that the methods were trained on."
-    if "cell_type_entropy" in rows and rows["cell_type_entropy"].notna().any():
+    if not lacks_labels(rows):
         return "There is no winner: the integration score is undefined on this data. The notes say why."
     return "Without cell-type labels there is no winner: the scores show mixing, but not whether biology is kept."
 
@@ -65,7 +66,7 @@ def _winner(case: CaseInfo, ranked: pd.DataFrame) -> Iterator[str]:
     tied = ranked[ranked["tied_with_best"].eq(True)]
     if len(tied) > 1:
         yield f"It is tied with {_names(tied['label'].iloc[1:])}: this data cannot show that it is really better."
-        if "seconds" in tied and tied["seconds"].notna().all():
+        if "seconds" in tied and tied["seconds"].count() > 1:
             yield _cheapest(tied)
     elif others["tied_with_best"].notna().all():
         yield f"It is better than every other ranked method. Next is {others['label'].iloc[0]}, {_gap(others.iloc[0])}."
@@ -76,7 +77,7 @@ def _cheapest(tied: pd.DataFrame) -> str:
     if cheapest.name == best.name:
         return f"It is also the cheapest of these, at {best['seconds']:,.2f} s."
     risk = f", and may be up to {cheapest['gap_high']:.3f} worse" if cheapest["gap_high"] > 0 else ""
-    times = f"{cheapest['seconds']:,.2f} s against {best['seconds']:,.2f} s"
+    times = " against ".join(f"{row['seconds']:,.2f} s" for row in (cheapest, best) if pd.notna(row["seconds"]))
     return f"The cheapest of these is {cheapest['label']} ({times}){risk}."
 
 

@@ -28,21 +28,14 @@ def pair_problem(corrector: Corrector, classifier: Classifier) -> str | None:
 
 def union(*selections: Selection) -> Selection:
     """Of selections with the same genes: each cell once, in the stored order, however they divide the cells."""
-    cells = pd.concat([selection.cells for selection in selections], ignore_index=True)
-    names = sorted({key for selection in selections for key in selection.cells["matrix"].unique()})
-    cells["matrix"] = pd.Categorical(cells["matrix"], names)
-    positions = {key: selection.genes[key] for selection in selections for key in names if key in selection.genes}
-    genes = selections[0].genes[["gene"]].assign(**{key: positions[key] for key in names})
-    return Selection(cells.drop_duplicates(CELL).sort_values(CELL, ignore_index=True), genes)
+    whole = Selection.stacked(selections)
+    return whole.take(whole.cells.drop_duplicates(CELL).sort_values(CELL).index)
 
 
 def joined(train: Selection, query: Selection) -> Selection:
-    """Both without labels, and with a batch for every cell: its batch, else its group, within its data set."""
+    """Both without labels, and with a batch for every cell."""
     whole = union(train.without("label"), query.without("label"))
-    names, sources = batch_names(whole), whole.cells["matrix"].cat.codes
-    if (sources.groupby(names).nunique() > 1).any():
-        names = ("data set " + (sources + 1).astype(str) + " " + names).str.strip()
-    return replace(whole, cells=whole.cells.assign(batch=pd.Categorical(names)))
+    return whole.with_role("batch", batch_names(whole))
 
 
 def batch_names(selection: Selection) -> pd.Series:
@@ -53,7 +46,9 @@ def batch_names(selection: Selection) -> pd.Series:
 
 
 def rows_in(whole: Selection, part: Selection) -> Array:
-    return np.asarray(pd.MultiIndex.from_frame(whole.cells[CELL]).get_indexer(pd.MultiIndex.from_frame(part.cells[CELL])))
+    return np.asarray(
+        pd.MultiIndex.from_frame(whole.cells[CELL]).get_indexer(pd.MultiIndex.from_frame(part.cells[CELL]))
+    )
 
 
 def from_corrected(

@@ -14,6 +14,7 @@ from scgrid.grid.experiment import Experiment
 from scgrid.grid.plan import Part
 from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.contract import Classifier
+from scgrid.methods.markers.classifier import MarkerClassifier
 
 POOL = f"{__package__}.pool"
 CONTROLS = ("majority_class", "shuffled_labels")
@@ -40,22 +41,18 @@ class ClassificationExperiment(Experiment):
 
     def plan(self, builder: PlanBuilder, name: str, case: Case, variants: list[Variant]) -> None:
         splits = [SplitTasks(builder, case.dataset, split) for split in case.splits]
+        labels, notes = set().union(*(split.labels for split in splits)), builder.cases[-1].notes
         training = tuple(dict.fromkeys(split.cells["train"] for split in splits))
         for variant in builder.affordable(variants, splits[0].given) + self._controls(variants):
             method = variant.method
             assert isinstance(method, Classifier)
+            if isinstance(method, MarkerClassifier):
+                notes += [note for note in method.check_names(labels) if note not in notes]
             shared = {axis: getattr(method, axis) for axis in self.shared_axes()}
             correctors = [None] if method.control else self._correctors(shared)
-            rejection = {"threshold": method.threshold, "novelty": method.novelty}
-            fitted = replace(variant, method=method.model_copy(update=dict.fromkeys(rejection)))
             for corrector in correctors:
-                parts = [split.add(fitted, corrector, rejection) for split in splits]
-                title = f"pool {variant.name} on {case.dataset}"
-                scores = [part.scores[0] for part in parts]
-                pooled = builder.add_task(POOL, title, {"probabilities": method.gives_probabilities}, inputs=scores)
-                costs = list(dict.fromkeys(key for part in parts for key in part.costs))
                 axes = _corrector_axes(corrector, correctors) if self.correct_first else None
-                builder.add_entry(name, case, variant, [*parts, Part(POOLED, costs, [pooled])], axes)
+                builder.add_entry(name, case, variant, _parts(builder, case, splits, variant, corrector), axes)
                 entry = builder.entries.pop()
                 sees_query = {"sees_query": method.sees_query or corrector is not None or method.novelty is not None}
                 recipe = Recipe(variant, corrector, training).as_traits()
@@ -73,6 +70,20 @@ class ClassificationExperiment(Experiment):
         named = [item for item in written if item not in (None, UNCORRECTED)]
         found = expand_methods(named, "integrate", shared=shared, paper=self.preset == "paper", folder=self._folder)
         return [None, *found] if len(named) < len(written) else [*found]
+
+
+def _parts(
+    builder: PlanBuilder, case: Case, splits: list[SplitTasks], variant: Variant, corrector: Variant | None
+) -> list[Part]:
+    """One for each split, then all of them pooled."""
+    method = variant.method
+    assert isinstance(method, Classifier)
+    rejection = {"threshold": method.threshold, "novelty": method.novelty}
+    fitted = replace(variant, method=method.model_copy(update=dict.fromkeys(rejection)))
+    parts = [split.add(fitted, corrector, rejection) for split in splits]
+    title, scores = f"pool {variant.name} on {case.dataset}", [part.scores[0] for part in parts]
+    pooled = builder.add_task(POOL, title, {"probabilities": method.gives_probabilities}, inputs=scores)
+    return [*parts, Part(POOLED, list(dict.fromkeys(key for part in parts for key in part.costs)), [pooled])]
 
 
 def _corrector_axes(corrector: Variant | None, others: list[Variant | None]) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class SplitTasks:
         self._query = split.test.without("label")
         self.cells = {"train": split.train.save(builder.store), "query": self._query.save(builder.store)}
         self._scoring = {"test": split.test.save(builder.store), "trained": sorted(split.train.sizes("label"))}
+        self.labels = {*split.train.sizes("label"), *split.test.sizes("label")}
         self.given = builder.describe(split.train, split.test)
         self._skip = "the training cells are of one population" if self.given.shape.populations < 2 else None
 
