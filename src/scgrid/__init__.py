@@ -8,6 +8,8 @@ _HOMES = {
     "run": "api.run",
     "annotate": "api.annotate",
     "Annotation": "api.annotate",
+    "check": "api.check",
+    "simulate": "api.simulate",
     "load": "api.results",
     "Results": "api.results",
     "Classifier": "methods.contract",

@@ -30,7 +30,8 @@ def records(out):
 def mlflow_runs(out):
     """How many active runs there are of each name, status and logged accuracy."""
     query = """select name, status, value from runs
-        left join latest_metrics m on m.run_uuid = runs.run_uuid and key = 'accuracy' where lifecycle_stage = 'active'"""
+        left join latest_metrics m on m.run_uuid = runs.run_uuid and key = 'accuracy'
+        where lifecycle_stage = 'active'"""
     with closing(sqlite3.connect(out / "mlflow.db")) as database:
         return Counter(database.execute(query))
 

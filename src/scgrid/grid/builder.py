@@ -166,6 +166,7 @@ class PlanBuilder:
         axes: dict[str, Any] | None = None,
     ) -> None:
         """`axes` are further settings to list, such as an upstream corrector."""
+        self.cases[-1].genes = max(self.cases[-1].genes, len(case.splits[0].train.genes))
         settings = variant.method.shown_settings() | case.axes | (axes or {})
         declared = traits(type(variant.method))
         entry = Entry(experiment, case.dataset, case.axes, variant.name, variant.reference, settings, declared, parts)

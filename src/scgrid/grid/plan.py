@@ -65,7 +65,7 @@ class Entry:
         return self.experiment, self.dataset, canonical(self.axes)
 
 
-@dataclass(frozen=True)
+@dataclass
 class CaseInfo:
     experiment: str
     dataset: str
@@ -74,6 +74,7 @@ class CaseInfo:
     notes: list[str]
     scores: list[str] = field(default_factory=list)
     """Tasks whose results describe the case as a whole, not one method."""
+    genes: int = 0
 
     @property
     def key(self) -> tuple[str, str, str]:

@@ -14,10 +14,11 @@ def clear_report(folder: Folder) -> None:
         folder.remove(name)
 
 
-def write_report(findings: Findings) -> None:
+def write_report(findings: Findings, *, all_figures: bool = False) -> None:
     folder = findings.store.folder
+    folder.remove("figures")
     folder.write("results.csv", to_csv(findings.results))
     folder.write("ranking.csv", to_csv(findings.ranking))
     for name, table in findings.tables.items():
         folder.write(f"tables/{name}.csv", to_csv(table))
-    folder.write("report.html", render_page(findings).encode())
+    folder.write("report.html", render_page(findings, everything=all_figures).encode())

@@ -8,6 +8,7 @@ import pandas as pd
 from scgrid.core.hashing import canonical
 from scgrid.grid.plan import Part
 from scgrid.grid.summary import EntrySummary, Outcomes, PartSummary
+from scgrid.report.clusterings import clustering_summaries
 
 IDENTITY = ["experiment", "dataset", "split", "method", "settings"]
 
@@ -29,8 +30,8 @@ def _case_parts(outcomes: Outcomes) -> list[tuple[tuple[str, ...], PartSummary]]
     ]
 
 
-def results_table(summaries: list[EntrySummary], outcomes: Outcomes | None = None) -> pd.DataFrame:
-    parts = _parts(summaries) + (_case_parts(outcomes) if outcomes else [])
+def results_table(summaries: list[EntrySummary], outcomes: Outcomes) -> pd.DataFrame:
+    parts = _parts(summaries) + _case_parts(outcomes)
     rows = [(*identity, *item) for identity, part in parts for item in part.metrics.items()]
     return pd.DataFrame(rows, columns=[*IDENTITY, "metric", "value"])
 
@@ -42,4 +43,5 @@ def detail_tables(outcomes: Outcomes, summaries: list[EntrySummary]) -> dict[str
         for name, columns in part.tables.items():
             names = [*IDENTITY, *columns]
             rows[name] += [dict(zip(names, identity + row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return {name: pd.DataFrame(table) for name, table in rows.items() if table}
+    tables = {name: pd.DataFrame(table) for name, table in rows.items() if table}
+    return tables | clustering_summaries(tables)

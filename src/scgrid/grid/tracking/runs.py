@@ -27,7 +27,7 @@ class RunWriter:
         self._client, self._folder, self._plan = client, folder_identity, plan
         self._labels = entry_labels(plan.entries)
         self._scgrid_version = version("scgrid")
-        self._experiments: dict[str, str] = {}
+        self._experiments = {name: self._experiment(name) for name in dict.fromkeys(e.experiment for e in plan.entries)}
         self._runs: dict[str, tuple[str, str | None]] = {}
         """By identity: MLflow's run ID, and a digest of what is logged there in full."""
         self._reconcile()
@@ -35,7 +35,7 @@ class RunWriter:
     def _reconcile(self) -> None:
         """Adopt this folder's runs of the current plan, and move its others to MLflow's bin."""
         wanted = {run_identity(entry, part) for entry in self._plan.entries for part in range(len(entry.parts))}
-        for run in self._existing_runs():
+        for run in _folder_runs(self._client, self._folder):
             identity, is_active = run.data.tags.get(RUN_TAG), run.info.lifecycle_stage == "active"
             if identity in wanted and identity not in self._runs:
                 if not is_active:
@@ -44,16 +44,6 @@ class RunWriter:
                 self._runs[identity] = run.info.run_id, state
             elif is_active:
                 self._client.delete_run(run.info.run_id)
-
-    def _existing_runs(self) -> Iterator[Any]:
-        from mlflow.entities import ViewType
-
-        for name in dict.fromkeys(entry.experiment for entry in self._plan.entries):
-            self._experiments[name] = self._experiment(name)
-        every = [found.experiment_id for found in _all_pages(self._client.search_experiments)]
-        mine = f"tags.`{FOLDER_TAG}` = '{self._folder}'"
-        # Listed in full before any is changed, because pages are offsets into a live list.
-        yield from list(_all_pages(self._client.search_runs, every, mine, ViewType.ALL))
 
     def _experiment(self, name: str) -> str:
         found = self._client.get_experiment_by_name(name)
@@ -85,7 +75,7 @@ class RunWriter:
         return known is not None and known[1] is None
 
     def write(self, index: int, part: int, summary: PartSummary) -> None:
-        from mlflow.entities import Metric, Param, RunTag
+        from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 
         entry = self._plan.entries[index]
         identity, run_id, logged = self._run(index, part)
@@ -113,9 +103,26 @@ class RunWriter:
             ],
             [RunTag(name, value) for name, value in tags.items()],
         )
+        if part == len(entry.parts) - 1:
+            dataset = Dataset(entry.dataset[:250], digest(entry.dataset, self._folder)[:8], "scgrid", "{}")
+            self._client.log_inputs(run_id, [DatasetInput(dataset)])
         self._client.set_terminated(run_id, _STATUS[summary.status])
         self._client.set_tag(run_id, STATE_TAG, state)
         self._runs[identity] = run_id, state
+
+
+def runs_by_identity(client: Any, folder_identity: str) -> dict[str, Any]:
+    """The `RunInfo` of a result folder's active runs."""
+    runs = _folder_runs(client, folder_identity)
+    return {run.data.tags.get(RUN_TAG): run.info for run in runs if run.info.lifecycle_stage == "active"}
+
+
+def _folder_runs(client: Any, folder_identity: str) -> list[Any]:
+    """Listed in full before any is changed, because pages are offsets into a live list."""
+    from mlflow.entities import ViewType
+
+    experiments = [found.experiment_id for found in _all_pages(client.search_experiments)]
+    return list(_all_pages(client.search_runs, experiments, f"tags.`{FOLDER_TAG}` = '{folder_identity}'", ViewType.ALL))
 
 
 def _all_pages(search: Any, *arguments: Any) -> Iterator[Any]:
