@@ -12,7 +12,9 @@ from scipy import sparse
 from scgrid.numerics.simulation import Simulation
 
 FOLDER = Path(__file__).parent.parent / "configs"
-CONFIGS = sorted(path.stem for kind in ("classifiers", "batchbench", "scaling") for path in FOLDER.glob(f"{kind}_*.yaml"))
+CONFIGS = sorted(
+    path.stem for kind in ("classifiers", "batchbench", "scaling") for path in FOLDER.glob(f"{kind}_*.yaml")
+)
 
 ISLET = ["alpha", "beta", "delta", "gamma", "acinar", "ductal", "unclassified"]
 BLOOD = [

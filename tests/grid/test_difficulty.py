@@ -37,7 +37,10 @@ def test_a_run_reports_complexity_and_marker_quality(tmp_path):
     rows = [(name, gene) for name, genes in markers.items() for gene in [*genes, f"ABSENT{len(genes)}"]]
     pd.DataFrame(rows, columns=["cell_type", "gene"]).to_csv(tmp_path / "markers.csv", index=False)
     experiment = {"methods": ["nmc", {"scina": {"markers": tmp_path / "markers.csv"}}], "controls": False}
-    config = {"datasets": {"d": {"anndata": data, "label": "cell_type", "batch": "batch"}}, "experiments": {"e": experiment}}
+    config = {
+        "datasets": {"d": {"anndata": data, "label": "cell_type", "batch": "batch"}},
+        "experiments": {"e": experiment},
+    }
     tables = scgrid.run(config, tmp_path / "out", engine="serial", quiet=True).tables
 
     highest = means.T.corr().mask(np.eye(3, dtype=bool)).max()
@@ -50,5 +53,7 @@ def test_a_run_reports_complexity_and_marker_quality(tmp_path):
         beta = beta_scores((counts[genes] > 0).groupby(labels).mean().to_numpy()).mean()
         dropout = (counts.loc[labels == name, genes] == 0).to_numpy().mean()
         expected = [len(genes), means.loc[name, genes].mean(), dropout, beta, scores.loc[name, "f1"]]
-        assert list(quality.loc[name, ["markers", "mean", "dropout", "beta", "f1"]]) == pytest.approx(expected, rel=1e-4)
+        assert list(quality.loc[name, ["markers", "mean", "dropout", "beta", "f1"]]) == pytest.approx(
+            expected, rel=1e-4
+        )
     assert list(tables["marker_correlations"]["measure"]) == ["markers", "mean", "dropout", "beta"]
