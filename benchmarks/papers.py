@@ -55,7 +55,8 @@ def integration(datasets, methods, **keys):
 def experiments():
     """By name, the metrics to print and the experiment."""
     batches = {"across_datasets": {"sources": "batches"}}
-    hidden = {"unseen_populations": {"hide": {"T": CD4 + CD8, "CD4 T": CD4, "memory": CD4[-1]}}}
+    hidden = {"hide": {"T": CD4 + CD8, "CD4 T": CD4, "memory": CD4[-1]}}
+    natural = {"unseen_populations": hidden | {"natural_shares": True}}
     rejection = ["unseen_rejected_fraction", "unseen_auroc"]
     scina = {"scina": {"markers": shared() / "reference/classify/markers_scina_pbmc.csv"}}
     return {
@@ -73,7 +74,8 @@ def experiments():
         "protocols": classification("cell_lines", QUICK, design=batches, filters=SINGLETS),
         "aligned": classification("two_studies", QUICK[:5], design=batches, correct_first=["none", "mnn_correct"]),
         "wrong_tissue": classification(["baron_human", "zheng"], REJECTING, rejection, design="wrong_tissue"),
-        "unseen": classification("zheng", REJECTING, rejection, design=hidden),
+        "unseen": classification("zheng", REJECTING, rejection, design={"unseen_populations": hidden}),
+        "unseen_natural": classification("zheng", REJECTING[-1:], rejection, design=natural),
         "integration": integration(
             "four_studies", CORRECTORS, clusterings=["leiden", "ward"], markers=True, entropy_k=[10, 30, 100]
         ),
@@ -97,7 +99,9 @@ def run(name, out):
     config = {"preset": "paper", "datasets": datasets, "experiments": {name: experiment}}
     results = scgrid.run(config, out / name, engine="serial", quiet=True)
     table = results.results
-    table = table[table["metric"].isin([*metrics, "cpu_seconds"]) & ((table["split"] == "all") != (name == "unseen"))]
+    table = table[
+        table["metric"].isin([*metrics, "cpu_seconds"]) & ((table["split"] == "all") != name.startswith("unseen"))
+    ]
     print(f"\n### {name}: {results.counts}\n")
     show(table.pivot(index=["split", "method", "settings"], columns="metric", values="value").reset_index())
     if "complexity" in results.tables:

@@ -3,9 +3,9 @@
 # docs/experiments.md says where to get the data.
 preset: paper
 datasets:
-  baron: {path: ../data/hemberg/baron-human.rds, label: cell_type1}
-  muraro: {path: ../data/hemberg/muraro.rds, label: cell_type1}
-  segerstolpe: {path: ../data/hemberg/segerstolpe.rds, label: cell_type1}
+  baron: {path: ../data/hemberg/baron-human.rds, label: cell_type1, layer: counts}
+  muraro: {path: ../data/hemberg/muraro.rds, label: cell_type1, layer: normcounts}
+  segerstolpe: {path: ../data/hemberg/segerstolpe.rds, label: cell_type1, layer: counts}
 experiments:
   variable_genes: &pancreas
     design: integration

@@ -54,6 +54,7 @@ def stand_in(name, folder):
     for seed, dataset in enumerate(config["datasets"].values()):
         data = _simulated(Path(dataset["path"]).name, depth, seed)
         dataset["path"] = dataset["path"].replace(".rds", ".h5ad")
+        dataset.pop("layer", None)
         _write(data, configs, dataset)
     if name == "classifiers_markers":
         _write_markers(data, folder / "data/markers")

@@ -88,6 +88,7 @@ def test_spike_ins_do_not_count_towards_a_cell(store):
     data.X[:, 1:], data.X[0] = 100, (900, 100, 99)
     cells, _ = filtered(store, data, drop_genes="^ERCC-", min_counts=200)
     assert (len(cells), list(cells.genes["gene"])) == (49, ["ERCC1", "INS"])
+    data.X = np.log1p(data.X)
     with pytest.raises(InputError, match="holds logs"):
         filtered(store, {"data": described(data) | {"scale": "log"}}, min_counts=200)
 

@@ -36,7 +36,7 @@ def cases_of(store, data, *, seed=0, **experiment):
         "experiments": {"e": {"methods": "uncorrected" if integrates else "nmc"} | experiment},
     }
     config = parse_config(values, Path())
-    datasets = [ingest(store, name, one) for name, one in config.datasets.items()]
+    datasets = [ingest(store, name, one, config.experiments["e"].design.task) for name, one in config.datasets.items()]
     return list(experiment_cases(store, config.experiments["e"], datasets, seed))
 
 

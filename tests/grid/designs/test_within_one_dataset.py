@@ -69,6 +69,12 @@ def test_named_populations_are_hidden_together(store):
     assert [set(split.train.sizes("label")) for split in case.splits] == [{"C", "D"}, {"A", "B", "C"}]
 
 
+def test_hidden_cells_can_keep_their_natural_share(store):
+    (case,) = cases_of(store, labelled(SIZES), design={"unseen_populations": {"natural_shares": True}})
+    assert [split.test.sizes("label") for split in case.splits] == [{"A": 10, "B": 5, "C": 3}] * 3
+    assert case.splits[0].train.sizes("label") == {"B": 20, "C": 12}
+
+
 def test_annotation_levels_are_cases(store):
     data = labelled(SIZES)
     data.obs["coarse"] = np.where(data.obs["cell_type"] == "A", "A", "rest")

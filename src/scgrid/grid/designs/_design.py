@@ -70,12 +70,14 @@ class Case:
     """What sets it apart from the design's other cases on this data set; listed among a result's settings."""
 
     def cells(self) -> Selection:
-        """Those of its first split, training and test, in the data's order."""
+        """Its training and test cells, each once, in the data's order."""
         first = self.splits[0]
         if first.test is None:
             return first.train
-        both = Selection.stacked([first.train, first.test])
-        return both.take(both.cells.sort_values(["matrix", "row"]).index)
+        # A second split has the cells that the first hides from both sides.
+        parts = [first.train, first.test, *(split.train for split in self.splits[1:2])]
+        every = Selection.stacked(parts)
+        return every.take(every.cells.drop_duplicates(["matrix", "row"]).sort_values(["matrix", "row"]).index)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ class UnseenPopulations(SingleDatasetDesign):
 
     hide: Annotated[dict[str, Names], Field(min_length=1)] | None = None
     """A name for each split, with the populations that it hides. Each population in turn if left out."""
+    natural_shares: bool = False
+    """Tests the same fold of the hidden cells too, so that they are as rare among the test cells as in the data."""
 
     def case(self, data: Filtered, seed: int) -> Case:
         name, selection = data.dataset.name, data.selection
@@ -34,10 +36,16 @@ class UnseenPopulations(SingleDatasetDesign):
                     raise InputError(f"Data set {name!r}: {unknown('population', population, populations)}")
             if len(populations) - len(set(hidden)) < 2:
                 raise InputError(f"Data set {name!r} has fewer than two populations to train on without {title!r}.")
-            tested = selection.cells["label"].isin(hidden).to_numpy() | (folds == fold)
-            splits.append(Split(title, selection.take(~tested), selection.take(tested)))
-        note = (
-            f"Each of {len(splits)} splits hides populations from training, and tests on them and on 1/{count} of "
-            "the other cells. Those share donors and batches with the training cells."
-        )
-        return Case(name, splits, (*data.notes, note))
+            untrained = selection.cells["label"].isin(hidden).to_numpy() | (folds == fold)
+            tested = folds == fold if self.natural_shares else untrained
+            splits.append(Split(title, selection.take(~untrained), selection.take(tested)))
+        notes = [
+            f"Each of {len(splits)} splits hides populations from training and tests 1/{count} of the other cells, "
+            "which share donors and batches with the training cells."
+        ]
+        if not self.natural_shares:
+            notes.append(
+                f"All hidden cells are tested, so they are enriched {count}-fold. That can help methods that see the "
+                "whole query; `natural_shares: true` avoids it."
+            )
+        return Case(name, splits, (*data.notes, *notes))
