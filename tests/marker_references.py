@@ -22,6 +22,8 @@ class Run:
     """`markers` is the name of a reference file, and `model: True` stands for hsPBMC."""
     cells: str = "fold"
     dataset: str = ZHENG
+    placeholders: bool = False
+    """The original ran on its own MAST markers, under numbered names. Their alphabetical order sets its weights."""
 
     def inputs(self, shared):
         """The configured method, its training cells and query, and the original's labels for each of its seeds."""
@@ -31,6 +33,8 @@ class Run:
             settings["markers"] = folder / settings["markers"]
         if "model" in settings:
             settings["model"] = hs_pbmc(folder)
+        if self.placeholders:
+            settings |= _numbered_markers(folder)
         table = split.table
         tested = {"fold": table["fold"] == 0, "all": table["fold"] >= 0, "three": table["cell_type"].isin(SCINA_TYPES)}
         query = replace(split.cells.take_cells(np.flatnonzero(tested[self.cells])), labels=None)
@@ -39,6 +43,9 @@ class Run:
         train = split.train
         if {"markers", "model"} & settings.keys():  # under other labels, so that the file's own names come out
             train = replace(train, labels=np.full(len(train), "any", dtype=object))
+        if self.method == "garnett" and "model" not in settings:  # the original loses genes without an Ensembl ID
+            unmapped = pd.read_csv(folder / f"{ZHENG}.garnett_unmapped_genes.csv")["gene"]
+            train, query = (cells.take_genes(~pd.Index(cells.genes).isin(unmapped)) for cells in (train, query))
         return paper_method(self.method, **settings), train, query, originals
 
 
@@ -54,6 +61,13 @@ def hs_pbmc(folder):
     text = table.assign(gene=table["symbol"].fillna("(intercept)"))[["node", "class", "gene", "coefficient"]]
     content = f"{text.to_csv(index=False)}root,,(cell_totals),{HS_PBMC_CELL_TOTALS}\n"
     return {"name": "hsPBMC.csv", "content": content.encode()}
+
+
+def _numbered_markers(folder):
+    table = pd.read_csv(folder / f"{ZHENG}.mast_markers.csv").query("rank <= 15")
+    numbered = {label: f"type{number}" for number, label in enumerate(table["cell_type"].unique(), 1)}
+    content = table.replace({"cell_type": numbered}).to_csv(index=False).encode()
+    return {"markers": {"name": "de.csv", "content": content}, "names": {v: k for k, v in numbered.items()}}
 
 
 def _plain(labels):
@@ -84,6 +98,8 @@ RUNS = {
         "garnett", "Garnett_CV_before_extension_seed{}", 0.902 - 0.05, None, _GARNETT | _PER_CELL
     ),
     "garnett, markers": Run("garnett", "Garnett_CV_seed{}", 0.763 - 0.05, 109.4, _GARNETT),
-    "garnett, DE 15, per cell": Run("garnett", "Garnett_DE15_before_extension_seed{}", 0.893 - 0.05, None, _PER_CELL),
-    "garnett, DE 15": Run("garnett", "Garnett_DE15_seed{}", 0.901 - 0.05, 34.7 + MAST_SECONDS),
+    "garnett, DE 15, per cell": Run(
+        "garnett", "Garnett_DE15_before_extension_seed{}", 0.893 - 0.05, None, _PER_CELL, placeholders=True
+    ),
+    "garnett, DE 15": Run("garnett", "Garnett_DE15_seed{}", 0.901 - 0.05, 34.7, placeholders=True),
 }

@@ -126,7 +126,8 @@ class Training:
         sizes = np.bincount(classes)
         if not self.as_in_r:
             return 1 / sizes[kept]
-        alphabetical = sorted(np.flatnonzero(sizes), key=lambda code: names[code].casefold())
+        # R's `sample` loses a type that has a single example, so that one is not in the list.
+        alphabetical = sorted(np.flatnonzero(sizes > 1), key=lambda code: names[code].casefold())
         looked_up = dict(zip([code for code in alphabetical if code in kept], alphabetical, strict=False))
         return 1 / sizes[[looked_up[code] for code in kept]]
 

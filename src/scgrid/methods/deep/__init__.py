@@ -1,0 +1,1 @@
+"""What the methods of the extra `deep` share. PyTorch is imported only when one of them runs."""
