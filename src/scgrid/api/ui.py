@@ -51,7 +51,7 @@ def _links(results: Results, runs: dict[int, Any], server: Server) -> Iterator[s
     for name, rows in results.standings[results.standings["entry"].isin(runs)].groupby("experiment", sort=False):
         experiment = runs[rows["entry"].iloc[0]].experiment_id
         metrics = SHOWN[results.plan.cases[rows["case"].iloc[0]].task]
-        yield f"{name}, all runs:\n  {server.table_link(experiment, present(rows, *metrics) or metrics)}"
+        yield f"{name}, all runs:\n  {server.table_link(experiment, (present(rows, *metrics) or metrics)[0])}"
         leaders = rows[(rows["standing"] == "ranked") & (rows["case"] == rows["case"].iloc[0])].head(COMPARED_RUNS)
         if len(leaders) > 1:
             link = server.compare_link(experiment, [runs[entry].run_id for entry in leaders["entry"]])

@@ -3,7 +3,8 @@
 import base64
 import json
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
@@ -78,11 +79,11 @@ def _experiment(findings: Findings, name: str, cases: list[int], gallery: Galler
 def _case_figures(view: CaseView, everything: bool) -> Iterator[Figure]:
     if view.rows.empty:
         return
-    yield from ranking_figures(view)
-    if view.info.task == "classify":
-        yield from classification_figures(view, everything=everything)
-    else:
-        yield from integration_figures(view)
+    is_classification = view.info.task == "classify"
+    own = classification_figures(view, everything=everything) if is_classification else integration_figures(view)
+    palette = {"palette": list(view.rows["method"])}
+    for figure in chain(ranking_figures(view), own):
+        yield replace(figure, options=figure.options | palette) if figure.chart == "series" else figure
 
 
 def _failures(findings: Findings) -> list[dict[str, Any]]:

@@ -36,15 +36,13 @@ class Server:
     def wait(self) -> None:
         self._process.wait()
 
-    def table_link(self, experiment: str, metrics: list[str]) -> str:
+    def table_link(self, experiment: str, score: str) -> str:
         """The runs over all splits, best first. Without `workflowType` MLflow opens on an empty GenAI page."""
-        columns = [f"metrics.`{metric}`" for metric in metrics]
         query = {
             "workflowType": "machine_learning",
             "searchFilter": "params.split = 'all'",
-            "orderByKey": columns[0],
+            "orderByKey": f"metrics.`{score}`",
             "orderByAsc": "false",
-            "selectedColumns": ",".join(["attributes.`Dataset`", *columns]),
         }
         return f"{self.url}/#/experiments/{experiment}/runs?{urlencode(query, quote_via=quote)}"
 

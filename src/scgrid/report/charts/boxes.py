@@ -8,7 +8,7 @@ from scgrid.report.charts.canvas import COLOURS, inches, name_rows, panels, shor
 def draw(table: pd.DataFrame) -> Figure:
     """A panel for each `metric`, and in it a box for each `method` from its percentiles `p5` to `p95`."""
     methods, metrics = pd.Index(table["method"].unique()), list(table.groupby("metric", sort=False))
-    labels = [short(name) for name in methods]
+    labels = short(methods)
     figure, grid = panels(len(metrics), 3, 0.26 * len(labels), left=inches(labels) + 0.3, gap=0.4)
     for axes, (metric, part) in zip(grid, metrics, strict=True):
         rows = methods.get_indexer(part["method"])

@@ -4,6 +4,8 @@ Margins come from measured label widths, because matplotlib's own layout engines
 """
 
 import io
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from itertools import cycle, islice
@@ -23,7 +25,7 @@ POINTS, LINE, LONGEST_LABEL = 9, 0.19, 48
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 GREY = "#888888"
 MARKERS = "osD^vP"
-_STYLE = {name: value for name, value in rcParamsDefault.items() if name != "backend"} | {
+STYLE = {name: value for name, value in rcParamsDefault.items() if name != "backend"} | {
     "font.size": POINTS,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "axes.titlesize": POINTS,
@@ -40,7 +42,7 @@ _STYLE = {name: value for name, value in rcParamsDefault.items() if name != "bac
 def render(chart: str, table: pd.DataFrame, options: dict[str, Any]) -> dict[str, bytes]:
     """The chart as `svg` and `png`."""
     files = {}
-    with rc_context(_STYLE), catch_warnings(action="ignore", category=UserWarning):  # type: ignore[arg-type]
+    with rc_context(STYLE), catch_warnings(action="ignore", category=UserWarning):  # type: ignore[arg-type]
         figure = import_module(f"{__package__}.{chart}").draw(table, **options)
         extras = {"svg": {"metadata": {"Date": None}}, "png": {"pil_kwargs": {"compress_level": 2}}}
         for kind, extra in extras.items():
@@ -49,10 +51,19 @@ def render(chart: str, table: pd.DataFrame, options: dict[str, Any]) -> dict[str
     return files
 
 
-def short(label: object, limit: int = LONGEST_LABEL) -> str:
-    """Cut in the middle, as long names mostly differ at their ends. The figure's table has the whole name."""
-    text = "".join(letter if letter.isprintable() else " " for letter in str(label))
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+def short(names: Iterable[object], limit: int = LONGEST_LABEL) -> list[str]:
+    """Long names lose the words that they share, and then their middle. The figure's table has them whole."""
+    texts = ["".join(letter if letter.isprintable() else " " for letter in str(name)) for name in names]
+    words = [re.findall(r"[^ ,()]+[ ,()]*", text) for text in texts]
+    holders = Counter(word for own in words for word in set(own))
+    labels = []
+    for text, own in zip(texts, words, strict=True):
+        for word in sorted((word for word in own[1:] if holders[word] > 1), key=holders.__getitem__, reverse=True):
+            if len(text) > limit:
+                text = text.replace(word, "…", 1).replace("……", "…")
+        labels.append(text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}")
+    # Where that has merged two names, room is worth less than telling them apart.
+    return labels if len(set(labels)) == len(set(texts)) else short(texts, 2 * limit)
 
 
 def inches(labels: Iterable[str]) -> float:

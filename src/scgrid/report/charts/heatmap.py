@@ -24,7 +24,7 @@ def draw(
     has_numbers = text is not None or values.size <= MOST_NUMBERS
     cell = (inches(table[text].unique()) + 0.2, 0.24) if text else (0.42, 0.24) if has_numbers else (0.16, 0.16)
     width, height = cell[0] * values.shape[1], cell[1] * values.shape[0]
-    left, under = ([short(name) for name in names] for names in (row_names, column_names))
+    left, under = (short(names) for names in (row_names, column_names))
     is_level = inches(under) < cell[0]
     bottom = 0.55 if is_level else inches(under) + 0.4
     figure, (axes,) = panels(1, width, height, left=inches(left) + 0.5, bottom=bottom, right=1.1, at_least=2)

@@ -16,14 +16,19 @@ def draw(
     table: pd.DataFrame,
     *,
     pairs: Sequence[tuple[str, str]],
-    series: str = "method",
     lines: bool = True,
     log: Sequence[str] = (),
     diagonal: bool = False,
+    palette: Sequence[str] = (),
 ) -> Figure:
-    """A panel for each pair of columns (x, y), with points or a curve for each series."""
-    groups = list(table.groupby(series, sort=False))
-    labels, looks = [short(name) for name, _ in groups], styles(len(groups))
+    """A panel for each pair of columns (x, y), with points or a curve for each series.
+
+    `palette` lists the series of related figures, so that each keeps its look in all of them.
+    """
+    groups = list(table.groupby("method", sort=False))
+    names = list(dict.fromkeys([*palette, *(name for name, _ in groups)]))
+    look_of = dict(zip(names, styles(len(names)), strict=True))
+    labels, looks = short(name for name, _ in groups), [look_of[name] for name, _ in groups]
     size = (4.2, 3) if len(pairs) == 1 else (2.7, 2.5)
     figure, grid = panels(len(pairs), *size, columns=3, **legend_room(labels))  # type: ignore[arg-type]
     for axes, (x, y) in zip(grid, pairs, strict=True):
@@ -47,6 +52,8 @@ def draw(
 
 
 def _ticks(axis: Axis, decades: float | None) -> None:
-    axis.set_major_locator(MaxNLocator(4) if decades is None else LogLocator(subs=(1, 3) if decades < 2.5 else (1,)))
+    axis.set_major_locator(
+        MaxNLocator(5, steps=[1, 2, 5, 10]) if decades is None else LogLocator(subs=(1, 3) if decades < 2.5 else (1,))
+    )
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.8g}"))
