@@ -1,20 +1,23 @@
 """A whole grid as the user wrote it, validated."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from pydantic import Field
 
 from scgrid.core.discovery import class_in, public_modules
 from scgrid.core.errors import InputError, unknown
+from scgrid.grid.builder import MOST_TASKS
 from scgrid.grid.classification.experiment import ClassificationExperiment
 from scgrid.grid.designs._design import Design
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.integration.experiment import IntegrationExperiment
 from scgrid.grid.options import RunOptions
+from scgrid.grid.snakemake import as_method
 from scgrid.grid.variants import Variant, expand_methods
+from scgrid.grid.yaml_file import read_yaml  # noqa: F401
 from scgrid.storage.source import DatasetConfig
 
 _STUDIES: dict[str, type[Experiment]] = {
@@ -40,39 +43,49 @@ class Config:
     seed: int
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.safe_load(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(values, dict):
-        raise InputError(f"{path} must hold a mapping with `datasets` and `experiments`.")
-    return values
-
-
 def parse_config(values: dict[str, Any], folder: Path) -> Config:
     """Relative paths start from `folder`."""
     outline = _Outline.parse(values, where="Config", folder=folder)
-    experiments, variants = {}, {}
+    experiments = {}
     for name, fields in outline.experiments.items():
-        design = parse_design(fields.get("design", "automatic"), folder)
+        design = parse_design(fields.get("design") or "automatic", folder)
         defaults = {"datasets": list(outline.datasets), "preset": outline.preset, "seed": outline.seed}
-        fields = defaults | fields | {"design": design}
+        fields = defaults | {key: value for key, value in fields.items() if value is not None} | {"design": design}
         experiment = _STUDIES[design.task].parse(fields, where=f"Experiment {name!r}", folder=folder)
         for dataset in experiment.datasets:
             if dataset not in outline.datasets:
                 raise InputError(f"Experiment {name!r}: {unknown('data set', dataset, outline.datasets)}")
         experiments[name] = experiment
-        variants[name] = expand_methods(
-            experiment.methods,
-            design.task,
+    refuse_too_many_tasks(sum(map(_fewest_tasks, experiments.values())))
+    variants = {
+        name: expand_methods(
+            experiment.methods and [as_method(written) for written in experiment.methods],
+            experiment.design.task,
             shared=experiment.shared_axes(),
             paper=experiment.preset == "paper",
             folder=folder,
         )
+        for name, experiment in experiments.items()
+    }
     return Config(outline.datasets, experiments, variants, outline, outline.seed)
+
+
+def refuse_too_many_tasks(count: int) -> None:
+    if count > MOST_TASKS:
+        raise InputError(f"The grid has {count:,} tasks or more, and {MOST_TASKS:,} is the limit. Split it into runs.")
+
+
+def _fewest_tasks(experiment: Experiment) -> int:
+    """Counted from the config alone, before any point of the grid is made: a fit and a score for each split."""
+    points = 0
+    for written in experiment.methods or [None]:
+        for own in written.values() if isinstance(written, dict) else [None]:
+            settings = experiment.shared_axes() | (own if isinstance(own, dict) else {})
+            points += math.prod(len(value) for value in settings.values() if isinstance(value, list))
+    is_one_case = experiment.pool or experiment.design.compares_datasets
+    cases = (1 if is_one_case else len(set(experiment.datasets))) * len(experiment.levels or [None])
+    folds = getattr(experiment.design, "folds", None)
+    return 2 * points * cases * (folds if isinstance(folds, int) else 1)
 
 
 def parse_design(written: Any, folder: Path) -> Design:

@@ -5,42 +5,65 @@ from pathlib import Path
 from typing import Any
 
 from scgrid.core.errors import InputError, listing, unknown
-from scgrid.grid.config import Config, parse_config, read_yaml
+from scgrid.grid.config import Config, parse_config
 from scgrid.grid.options import RunOptions
+from scgrid.grid.snakemake import from_workflow, is_workflow
+from scgrid.grid.yaml_file import read_yaml
+from scgrid.storage.ingest import short_name
 from scgrid.storage.source import DatasetConfig
 
 _WHOLE_GRID = (*RunOptions.model_fields, "preset", "seed")
 _EXPERIMENT = ("task", "methods", "folds", "fold_column")
+_FILTERS = ("label_map", "drop_labels")
 
 
 def build_config(source: Any, flags: dict[str, Any]) -> Config:
-    """`source` is a config's path or mapping, a data file's path, or an AnnData. Flags that are None are unset."""
-    known = (*_WHOLE_GRID, *_EXPERIMENT, *DatasetConfig.model_fields)
+    """`source` is a config's path or mapping, a data file's path, a list of those, or an AnnData.
+
+    Flags that are None are unset.
+    """
+    known = (*_WHOLE_GRID, *_EXPERIMENT, *_FILTERS, *DatasetConfig.model_fields)
     for name in flags:
         if name not in known:
             raise InputError(unknown("option", name, known))
     flags = {name: value for name, value in flags.items() if value is not None}
     overrides = {name: flags.pop(name) for name in _WHOLE_GRID if name in flags}
-    is_yaml = isinstance(source, str | Path) and Path(source).suffix.lower() in (".yaml", ".yml")
-    if not (is_yaml or isinstance(source, Mapping)):
+    if not (_is_yaml(source) or isinstance(source, Mapping)):
         return parse_config(_one_line_config(source, flags) | overrides, Path())
     if flags:
         raise InputError(f"{listing(flags)} cannot be given beside a config. Set them in the config.")
-    if is_yaml:
-        return parse_config(read_yaml(Path(source)) | overrides, Path(source).parent)
-    return parse_config(dict(source) | overrides, Path())
+    values, folder = (read_yaml(Path(source)), Path(source).parent) if _is_yaml(source) else (dict(source), Path())
+    return parse_config((from_workflow(values, folder) if is_workflow(values) else values) | overrides, folder)
+
+
+def result_folder_of(source: Any) -> str:
+    """Where results go without `--out`: only the first study's config names a folder."""
+    values = read_yaml(Path(source)) if _is_yaml(source) else {}
+    if not (is_workflow(values) and values.get("output_dir")):
+        raise InputError("Name a folder for the results with --out.")
+    return str(Path(source).parent / Path(str(values["output_dir"])).expanduser())
+
+
+def _is_yaml(source: Any) -> bool:
+    return isinstance(source, str | Path) and Path(source).suffix.lower() in (".yaml", ".yml")
 
 
 def _one_line_config(source: Any, flags: dict[str, Any]) -> dict[str, Any]:
+    for name in ("methods", "drop_labels"):
+        if isinstance(flags.get(name), str):
+            flags[name] = [word.strip() for word in flags[name].split(",") if word.strip()]
     task, methods, folds, fold_column = (flags.pop(name, None) for name in _EXPERIMENT)
-    if isinstance(methods, str):
-        methods = [name.strip() for name in methods.split(",") if name.strip()]
+    filters = {name: flags.pop(name) for name in _FILTERS if name in flags}
     task = task or "classify"
     if isinstance(source, str | Path):
-        name, dataset = Path(Path(source).name.removesuffix(".gz")).stem, {"path": source}
+        name, dataset = short_name(source), dict[str, Any](path=source)
+    elif isinstance(source, list | tuple):
+        if any(map(_is_yaml, source)):
+            raise InputError(f"Give one config or some data files, not {listing(source)}.")
+        name, dataset = "data", {"path": source}
     else:
         name, dataset = "data", {"anndata": source}
-    experiment = {"design": _design(task, folds, fold_column), "methods": methods}
+    experiment = {"design": _design(task, folds, fold_column), "methods": methods, "filters": filters}
     return {"datasets": {name: dataset | flags}, "experiments": {task: experiment}}
 
 

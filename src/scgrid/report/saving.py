@@ -1,19 +1,20 @@
 """Writing a table or an AnnData to the file that a user names."""
 
+import json
 import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import anndata
 import h5py
 import pandas as pd
 
-from scgrid.core.errors import InputError
+from scgrid.core.errors import InputError, listing
 from scgrid.report.csv import to_csv
-from scgrid.storage.folder import SCRATCH_PREFIX
+from scgrid.storage.folder import SCRATCH_PREFIX, Folder
 
 MARK = "scgrid_export"
+WRITTEN_LIST = ".scgrid_export.json"
 
 
 def save(result: Any, path: Path, *, overwrite: bool = False) -> None:
@@ -22,6 +23,8 @@ def save(result: Any, path: Path, *, overwrite: bool = False) -> None:
     suffix = ".csv" if is_table else ".h5ad"
     if path.suffix.lower() != suffix:
         raise InputError(f"This result is written as {suffix}, so {path} must end in that.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not overwrite and not _is_export(path, result):
         raise InputError(f"{path} exists and is not an earlier export. Choose another name, or pass --overwrite.")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -30,6 +33,8 @@ def save(result: Any, path: Path, *, overwrite: bool = False) -> None:
         if is_table:
             scratch.write_bytes(to_csv(result))
         else:
+            import anndata  # slow to import
+
             with anndata.settings.override(allow_write_nullable_strings=True):
                 result.write_h5ad(scratch)
             with h5py.File(scratch, "a") as file:
@@ -37,6 +42,20 @@ def save(result: Any, path: Path, *, overwrite: bool = False) -> None:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def save_tables(tables: dict[str, pd.DataFrame], path: Path, *, overwrite: bool = False) -> None:
+    """As CSV files below a folder, which may hold the results of the original tools under the same names."""
+    if path.is_file():
+        raise InputError(f"{path} is a file. Name a folder.")
+    folder, earlier = Folder(path), []
+    with suppress(FileNotFoundError, ValueError):
+        earlier = json.loads(folder.read(WRITTEN_LIST))
+    if not overwrite and (others := [name for name in tables if name not in earlier and folder.exists(name)]):
+        raise InputError(f"{path} has files that are no earlier export: {listing(others, 3)}. Pass --overwrite.")
+    folder.write(WRITTEN_LIST, json.dumps(sorted({*earlier, *tables})).encode())
+    for name, table in tables.items():
+        folder.write(name, to_csv(table))
 
 
 def _is_export(path: Path, result: Any) -> bool:

@@ -56,8 +56,6 @@ def assign_roles(
         # Labels are optional for integration, and a wrong column would decide its ranking.
         if len(choices) == 1 and (beside or (task == "classify" and not _BATCH_LIKE.search(column_key(choices[0])))):
             assumed["label"] = choices[0]
-        elif choices and task == "classify":
-            raise InputError(f"it needs a label column (--label). The candidates are: {listing(choices, 20)}.")
     assumed = {role: name for role, name in assumed.items() if role not in roles}
     notes = [f"The column {name!r} was taken as the {role}." for role, name in assumed.items()]
     roles |= assumed

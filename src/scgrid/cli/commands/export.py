@@ -4,21 +4,36 @@ from typing import Annotated
 from typer import Option
 
 from scgrid.cli.options import ResultFolder
+from scgrid.core.errors import InputError, unknown
 
 
 def command(
     folder: ResultFolder,
-    method: Annotated[str, Option(help="The method whose result to write.")],
-    output: Annotated[Path, Option("--output", "-o", help=".csv for a classifier, .h5ad for a corrector.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help=".csv for a classifier, .h5ad for a corrector, a folder for a layout.")
+    ],
+    method: Annotated[str | None, Option(help="The method whose result to write.")] = None,
+    layout: Annotated[
+        str | None, Option(metavar="abdelaal", help="Write all classifiers as that study's Snakemake workflow does.")
+    ] = None,
     experiment: Annotated[str | None, Option(help="Needed if several have the method.")] = None,
     dataset: Annotated[str | None, Option(help="Needed if several have the method.")] = None,
     settings: Annotated[str | None, Option(metavar="JSON", help='Enough to choose one: {"k": 9}')] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a file that scgrid did not write.")] = False,
 ) -> None:
     """Write one method's predictions or corrected data."""
+    if layout not in (None, "abdelaal"):
+        raise InputError(unknown("layout", layout, ["abdelaal"]))
+    from scgrid.api.layout import export_layout
     from scgrid.api.results import load
     from scgrid.report.saving import save
 
-    result = load(folder).export(method, experiment=experiment, dataset=dataset, settings=settings)
-    save(result, output, overwrite=overwrite)
+    choice = {"experiment": experiment, "dataset": dataset, "settings": settings}
+    if layout:
+        for reason in export_layout(load(folder), output, method=method, overwrite=overwrite, **choice):
+            print(f"Left out: {reason}")
+    elif method:
+        save(load(folder).export(method, **choice), output, overwrite=overwrite)
+    else:
+        raise InputError("Name a --method, or a --layout to write all classifiers in.")
     print(f"Wrote {output}")
