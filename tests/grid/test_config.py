@@ -131,5 +131,5 @@ def test_the_first_studys_config(config, tmp_path):
     knn, scmap = found.variants["classify"]
     assert (knn.method.k, knn.method.genes, knn.method.normalisation, scmap.name) == (50, 50, "log1p", "scmap_cell")
     assert result_folder_of(tmp_path / "config.yml") == str(tmp_path / "output")
-    with pytest.raises(InputError, match="Garnett_CV needs `Garnett_CV: {markers: FILE}`"):
+    with pytest.raises(InputError, match=r"Garnett_CV needs `Garnett_CV: \{markers: FILE"):
         config("datafile: a.csv\nlabfile: b.csv\ntools_to_run: Garnett_CV")

@@ -29,8 +29,10 @@ cells <- s4("DFrame", rownames = rownames(obs), nrows = nrow(obs), listData = li
 held <- setRefClass("ShallowSimpleListAssays", fields = list(data = "SimpleList"))(data = assays)
 saveRDS(s4("SingleCellExperiment", assays = held, colData = cells, NAMES = rownames(dense)), "old_sce.rds")
 
-shuffled <- s4("Assay", counts = counts[, 40:1], data = counts[0, 0], meta.features = data.frame(row.names = rownames(dense)))
-object <- s4("Seurat", assays = list(ADT = shuffled, RNA = shuffled), meta.data = obs, active.assay = "ADT")
+shuffled <- s4("Assay", counts = counts[, 40:1], data = counts[0, 0],
+  meta.features = data.frame(row.names = rownames(dense)))
+object <- s4("Seurat", assays = list(ADT = shuffled, RNA = shuffled), meta.data = obs, active.assay = "ADT",
+  misc = list(c(a = as.raw(1)), .BaseNamespaceEnv, as.environment("package:stats"), lm))
 note <- "beside it"
 save(object, note, file = "seurat3.RData")
 

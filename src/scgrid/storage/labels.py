@@ -1,7 +1,6 @@
 """A table of cell annotations kept beside the matrix, joined by cell ID or by position."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +12,7 @@ from scgrid.core.text_table import as_frame, column_key, read_rows
 from scgrid.core.types import Array
 from scgrid.storage.annotations import distinct_names, text
 from scgrid.storage.readers.names import is_heading
+from scgrid.storage.readers.text_layout import usual_width
 
 _TOP_ROWS, _SAMPLED_ROWS = 12, 5000
 _LABEL_HEADING = re.compile(r"(cell)?(labels?|types?|class|subclass|clusters?|annotations?|ident|batch)")
@@ -28,7 +28,7 @@ class LabelTable:
             raise InputError(f"The table of labels {name} is empty.")
         self._rows = rows
         filled = [row for row in rows[:_SAMPLED_ROWS] if any(row)]
-        self._width = max(Counter(map(len, filled[len(filled) // 2 :])).items(), key=lambda item: item[::-1])[0]
+        self._width = usual_width([len(row) for row in filled])
         self._header_at = self._find_header()
 
     @property
@@ -62,7 +62,7 @@ class LabelTable:
         if found and not (is_numbered and found[0] == table.columns[0] and (found[1] < 0).any()):
             joined, notes = self._joined_by_id(table, *found, spellings[0])
             return joined, headings, notes
-        has_ids = len(first) > 2 and len(set(first)) > 0.9 * len(first) and not is_numbered
+        has_ids = table.shape[1] > 1 and len(first) > 2 and len(set(first)) > 0.9 * len(first) and not is_numbered
         if spellings and has_ids and (is_heading(table.columns[0]) or not _is_measurement(first)):
             raise InputError(self._mismatch(first, spellings[0]))
         by_position = self._by_position(cells)
@@ -126,7 +126,7 @@ class LabelTable:
     @staticmethod
     def _by_id(table: pd.DataFrame, spellings: list[Sequence[str]]) -> tuple[str, Array] | None:
         """The column that holds most of the cells' IDs, and each cell's row in it or -1."""
-        columns = [name for name in table if 2 * table[name].nunique() > len(table)]
+        columns = [name for name in table if 2 * table[name].nunique() > len(table) and table.shape[1] > 1]
         # A column of totals would match numeric IDs by chance.
         columns = [n for n in columns if n == table.columns[0] or is_heading(n) or not _is_measurement(table[n][:50])]
         best: tuple[int, str, Array] | None = None

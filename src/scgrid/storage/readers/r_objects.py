@@ -6,11 +6,11 @@ from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
-from rdata.parser import RObjectType, parse_data
+from rdata.parser import RObjectType
 
 from scgrid.core.errors import InputError, listing
 from scgrid.core.types import Array
-from scgrid.storage.readers import arrays
+from scgrid.storage.readers import arrays, r_stream
 from scgrid.storage.readers.contents import PlainTable, Slot, Source, Values, unnamed
 from scgrid.storage.readers.files import File
 from scgrid.storage.readers.r_values import RValue, named
@@ -21,10 +21,10 @@ _Layer = tuple[RValue, list[str], list[str]]
 
 def read(file: File, stack: ExitStack) -> Source | PlainTable:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            top = RValue(parse_data(file.read(), extension=file.plain_name.suffix.lower()).object)
+        with warnings.catch_warnings(action="ignore"), file.open() as stream:
+            top = RValue(r_stream.parse(stream))
     except NotImplementedError as error:
-        raise InputError(f"it is no R file, or holds what only R can read ({error}). Save it as h5ad.") from None
+        raise InputError(f"it holds what only R can read ({error}). Save it as h5ad.") from None
     objects = top.items() if top.type == RObjectType.LIST else {file.name: top}
     usable = {name: one for name, one in objects.items() if one["colData"] or one["meta.data"]}
     usable = usable or {name: one for name, one in objects.items() if one.columns_as_rows()}

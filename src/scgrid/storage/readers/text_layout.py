@@ -53,7 +53,7 @@ def find_layout(first_lines: bytes, name: str, text_columns: set[str]) -> Layout
         raise InputError(f"it is not a table of separated values. It starts with {lines[0][:60]!r}.")
     rows = [split_rows(line, separator, name)[0] for line in lines]
     widths = [_filled_width(row) for row in rows]
-    width = max(Counter(widths[len(rows) // 2 :]).most_common(), key=lambda item: item[::-1])[0]
+    width = usual_width(widths)
     first = next(at for at, row in enumerate(rows) if 2 * sum(map(bool, row)) >= width and not _is_remark(row, width))
     body = [row[:width] for row, own in zip(rows[first + 1 :], widths[first + 1 :], strict=True) if own == width]
     if not body:
@@ -74,6 +74,11 @@ def find_layout(first_lines: bytes, name: str, text_columns: set[str]) -> Layout
         matches[first].end() if header else matches[first].start() + 3 * matches[first][0].startswith(b"\xef\xbb\xbf")
     )
     return Layout(separator, decimal, header, is_text, start, first)
+
+
+def usual_width(widths: list[int]) -> int:
+    """Of a table's rows. Titles stand at the top, so the lower half counts double; a tie goes to the wider."""
+    return max(Counter(widths + widths[len(widths) // 2 :]).items(), key=lambda item: item[::-1])[0]
 
 
 def _filled_width(row: list[str]) -> int:
