@@ -7,7 +7,14 @@ from sklearn.decomposition import PCA
 from sklearn.svm import NuSVC
 
 from scgrid.core.errors import InputError, Skip
-from scgrid.methods.classify.moana import Moana, equal_sized_rows, freeman_tukey, pooled, smoothing_depth
+from scgrid.methods.classify.moana import (
+    Moana,
+    equal_sized_rows,
+    freeman_tukey,
+    pooled,
+    separating_plane,
+    smoothing_depth,
+)
 from scgrid.methods.conformance import simulated_counts
 
 TRAIN, QUERY = simulated_counts(90, seed=0), simulated_counts(240, seed=1)
@@ -32,9 +39,18 @@ def test_equals_a_nu_svm_on_the_components_of_freeman_tukey_values():
 
     assert np.allclose(freeman_tukey(QUERY.matrix, total).toarray() + 1, transformed(QUERY), atol=1e-4)
     pca, rows = PCA(20, svd_solver="full").fit(transformed(train)), equal_sized_rows(train.coded_labels()[1])
-    svm = NuSVC(nu=0.5, kernel="linear").fit(pca.transform(transformed(train))[rows], train.labels[rows])
+    svm = NuSVC(nu=0.8, kernel="linear").fit(pca.transform(transformed(train))[rows], train.labels[rows])
     deep = replace(QUERY, matrix=2 * QUERY.matrix)
-    assert np.mean(Moana(nu=0.5).fit(train)(deep).labels == svm.predict(pca.transform(transformed(QUERY)))) > 0.99
+    assert np.mean(Moana(nu=0.8).fit(train)(deep).labels == svm.predict(pca.transform(transformed(QUERY)))) > 0.99
+
+
+def test_populations_that_overlap_by_more_than_nu_still_get_the_right_plane():
+    first, second = np.random.default_rng(0).normal(size=(2, 500, 5))
+    second[:, 0] += 2
+    weights = separating_plane(first, second, 0.02)[:-1]
+    assert weights[0] / np.linalg.norm(weights) > 0.9
+    with pytest.raises(Skip, match="the same cells"):
+        separating_plane(np.ones((4, 2)), np.ones((4, 2)), 0.02)
 
 
 def test_small_classes_are_repeated_to_the_size_of_the_largest():

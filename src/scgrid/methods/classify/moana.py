@@ -1,10 +1,14 @@
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from itertools import combinations
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import NuSVC
 
 from scgrid.core.errors import InputError, Skip, listing
@@ -19,6 +23,7 @@ from scgrid.numerics.statistics import row_sums, scale_rows
 
 FEWEST_TRANSCRIPTS = 500
 DEEP_ENOUGH = 0.9
+LARGEST_NU = 0.95
 
 Projection = Callable[[Matrix], Array]
 
@@ -30,6 +35,8 @@ class Moana(Classifier):
     implementation = "scgrid"
     deviations = (
         "It is trained on the reference; the study applied the authors' pretrained PBMC model, which cannot be had.",
+        "Where two populations overlap by more than nu, the SVM has no solution, and nu is doubled for that pair "
+        "until it has; the original leaves choosing nu to its user.",
         "One setting of smoothing, components and nu serves every level of a hierarchy.",
         "Cells too shallow for a sub-classifier are rejected; the original leaves them their parent's label.",
     )
@@ -39,8 +46,8 @@ class Moana(Classifier):
     smoothing: PositiveInt = 1
     """How many neighbours' counts, its own included, are summed for each training cell."""
     pcs: PositiveInt = 20
-    nu: float = Field(0.02, gt=0, lt=1)
-    """The share of training cells that may lie on the wrong side. Populations that overlap more need more."""
+    nu: float = Field(0.02, gt=0, le=LARGEST_NU)
+    """The share of training cells that may lie on the wrong side. It is doubled for pairs that overlap more."""
     hierarchy: InputFile | None = None
     """A table with the columns `population` and `parent`. Each parent gets a classifier of its own."""
 
@@ -51,7 +58,7 @@ class Moana(Classifier):
         return self
 
     def estimate(self, shape: Shape) -> Cost:
-        pairs = 3e-8 * shape.cells**2 + 3e-9 * shape.query_cells**2
+        pairs = 1.2e-7 * shape.cells**2 + 3e-9 * shape.query_cells**2
         return Cost(
             (2.5e-7 * shape.stored_values + pairs) * (2 if self.hierarchy else 1), 300 + 4e-5 * shape.stored_values
         )
@@ -107,20 +114,55 @@ class Moana(Classifier):
             )
         projection = cache(lambda at: self._projection(smoothed, at))
         rows = equal_sized_rows(branches)
-        svm = NuSVC(nu=self.nu, kernel="linear").fit(projection(total)(smoothed)[rows], branches[rows])
+        vote = _one_versus_one(projection(total)(smoothed)[rows], branches[rows], self.nu)
 
         def choose(query: Matrix) -> tuple[Array, bool]:
             deepened, k = query, 1
             while _depth(deepened) < DEEP_ENOUGH * total and k < query.shape[0]:
                 k *= 2
                 deepened = pooled(query, projection(smoothing_depth(total, _depth(deepened)))(deepened), k)
-            return svm.predict(projection(total)(deepened)), _depth(deepened) >= DEEP_ENOUGH * total
+            return vote(projection(total)(deepened)), _depth(deepened) >= DEEP_ENOUGH * total
 
         return choose
 
     def _projection(self, counts: Matrix, total: float) -> Projection:
         pca = fit_pca(freeman_tukey(counts, total), self.pcs)
         return lambda cells: pca.project(freeman_tukey(cells, total))
+
+
+def _one_versus_one(points: Array, codes: Array, nu: float) -> Callable[[Array], Array]:
+    """From points to the class that wins the most pairs; the first of them on a tie, as in libsvm."""
+    members = group_rows(codes)
+    pairs = np.array(list(combinations(range(len(members)), 2)))
+    planes = np.array(
+        [separating_plane(points[members[first]], points[members[second]], nu) for first, second in pairs]
+    )
+
+    def vote(query: Array) -> Array:
+        votes = np.zeros((len(query), len(members)), int)
+        for pair, plane in zip(pairs, planes, strict=True):
+            votes[np.arange(len(query)), np.where(query @ plane[:-1] + plane[-1] > 0, pair[1], pair[0])] += 1
+        return votes.argmax(axis=1)
+
+    return vote
+
+
+def separating_plane(first: Array, second: Array, nu: float) -> Array:
+    """The weights and, last, the offset of a linear nu-SVM that is positive on the second class.
+
+    Where the classes overlap by more than nu, libsvm crawls towards a margin of zero and ends at an arbitrary plane.
+    """
+    points, is_second = np.vstack([first, second]), np.repeat([False, True], [len(first), len(second)])
+    while True:
+        # scikit-learn raises a ValueError when the weights reach exactly zero.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), suppress(ValueError):
+            svm = NuSVC(nu=nu, kernel="linear", max_iter=max(10_000, 2 * len(points))).fit(points, is_second)
+            margin = nu * len(points) / np.abs(svm.dual_coef_).sum()  # libsvm divides the coefficients by it
+            if svm.fit_status_ == 0 and margin > 10 * svm.tol:
+                return np.append(svm.coef_, svm.intercept_)
+        if nu == LARGEST_NU:
+            raise Skip("two populations have the same cells, so no plane lies between them")
+        nu = min(2 * nu, LARGEST_NU)
 
 
 def _depth(counts: Matrix) -> float:

@@ -18,7 +18,7 @@ class ScmapCluster(Scmap):
     def estimate(self, shape: Shape) -> Cost:
         features = self.features if self.genes == "all" else shape.genes
         values = features * (shape.cells + 4 * shape.query_cells)
-        kept = (shape.cells + shape.query_cells) * min(features, shape.values_per_cell)
+        kept = shape.cells * min(features / 2, shape.values_per_cell)
         return Cost(1e-8 * shape.stored_values + 1e-8 * values, 200 + 12e-6 * kept)
 
     def fit(self, train: Cells) -> Predictor:

@@ -40,7 +40,7 @@ class ScPred(Classifier):
     tuning_folds: int = Field(10, ge=2)
 
     def estimate(self, shape: Shape) -> Cost:
-        seconds = 2e-7 * shape.stored_values + 2.5e-8 * shape.populations * shape.cells**2
+        seconds = 2e-7 * shape.stored_values + 2e-8 * shape.populations * shape.cells**2
         return Cost(seconds, 50 + min(270, 4e-6 * shape.cells**2) + 8e-6 * shape.stored_values)
 
     def fit(self, train: Cells) -> Predictor:
