@@ -110,14 +110,18 @@ def test_replicates_spread_as_scores_of_new_cells_do():
 
 
 def test_sampled_scores_are_close_to_the_whole(monkeypatch):
-    monkeypatch.setattr("scgrid.numerics.neighbour_search.REGION_CELLS", 20)
+    monkeypatch.setattr("scgrid.numerics.neighbour_search.REGION_CELLS", 40)
     values, types, batches = blobs(3000, apart=2, shift=0.3)
     found = []
     for limit in (3000, 900):
         space = Space.of_coordinates(values, exact_cells=limit)
         panel = scib_metrics(space, values, types, batches, exact_cells=limit)
         found.append(
-            (panel["scib_biology"], *Scorer(space, types, batches, exact_cells=limit).whole().metrics.values())
+            (
+                panel["kbet"],
+                panel["scib_total"],
+                *Scorer(space, types, batches, exact_cells=limit).whole().metrics.values(),
+            )
         )
     assert found[1] == pytest.approx(found[0], abs=0.01)
 

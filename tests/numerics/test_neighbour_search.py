@@ -38,6 +38,7 @@ def test_search_is_right_far_from_the_origin(exact_cells):
 
 def test_the_approximate_search_finds_nearly_all_neighbours_with_a_fifth_of_the_regions(monkeypatch):
     monkeypatch.setattr("scgrid.numerics.neighbour_search.REGION_CELLS", 16)
+    monkeypatch.setattr("scgrid.numerics.neighbour_search.QUERIES", 1500)
     values = blobs(4000, dimensions=12)[0]
     exact, approximate = (search(values, 15, exact_cells=limit).indices for limit in (4000, 100))
     assert np.mean(exact[:, :, None] == approximate[:, None, :]) * 15 > 0.98

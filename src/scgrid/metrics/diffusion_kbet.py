@@ -8,10 +8,12 @@ from scipy.sparse.linalg import eigsh
 from scgrid.core.types import Array, Matrix
 from scgrid.metrics.kbet import acceptance, neighbourhood_size
 from scgrid.numerics.neighbours import nearest
-from scgrid.numerics.sampling import group_rows
+from scgrid.numerics.sampling import group_rows, sample_rows
 
 COMPONENTS, SMALLEST_TYPE, LEAST_CONNECTED = 100, 10, 0.75
 DENSE_CELLS = 600
+TESTED_CELLS = 10_000
+"""Of a larger type, a sample is tested. The map still needs all cells: in a sample's map far more cells pass."""
 
 
 def diffusion_kbet(graph: Matrix, types: Array, batches: Array) -> float:
@@ -34,8 +36,9 @@ def _type_score(graph: Matrix, batches: Array) -> float:
         graph, batches = graph[large][:, large], batches[large]
     coordinates = _diffusion_map(graph)
     # As in scib-metrics, a cell counts among its own neighbours.
-    indices = nearest(coordinates, k + 1, coordinates, dtype=np.float32).indices.astype(np.int32)
-    return acceptance(indices, batches, np.arange(len(batches)), k + 1)
+    tested = sample_rows(len(batches), TESTED_CELLS)
+    indices = nearest(coordinates, k + 1, coordinates[tested], dtype=np.float32).indices.astype(np.int32)
+    return acceptance(indices, np.arange(len(tested)), batches, np.bincount(batches), k=k + 1)
 
 
 def _diffusion_map(graph: Matrix) -> Array:

@@ -35,14 +35,13 @@ def _chi_squares(indices: Array, rows: Array, batches: Array, shares: Array, k: 
     return statistics, seen
 
 
-def acceptance(indices: Array, batches: Array, rows: Array, k: int, *, finite: bool = False) -> float:
-    """The share of `rows` whose first `k` neighbours pass a chi-square test against the batch shares of `rows`.
+def acceptance(indices: Array, rows: Array, batches: Array, sizes: Array, *, k: int, finite: bool = False) -> float:
+    """The share of `rows` whose first `k` neighbours pass a chi-square test against these batch `sizes`.
 
     About 0.95 for perfect mixing. `finite` allows for the neighbours being drawn from few cells, without
     which a small group passes whatever its mixing.
     """
-    sizes = np.bincount(batches[rows])
-    statistics, seen = _chi_squares(indices, rows, batches.astype(np.int64, copy=False), sizes / len(rows), k)
+    statistics, seen = _chi_squares(indices, rows, batches.astype(np.int64, copy=False), sizes / sizes.sum(), k)
     if finite:
-        statistics *= (len(rows) - 1) / np.maximum(len(rows) - seen, 1)
+        statistics *= (sizes.sum() - 1) / np.maximum(sizes.sum() - seen, 1)
     return float(np.mean(statistics <= chdtri(np.count_nonzero(sizes) - 1, ALPHA)))

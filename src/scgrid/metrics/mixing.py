@@ -44,5 +44,6 @@ def mixing_by_type(within: Space, batches: Array, members: list[Array]) -> Array
             attainable = np.mean(1 / (repeats + (1 - repeats) * same_group_chance(sizes)))
             relative = (found.lisi[rows].mean() - 1) / max(attainable - 1, 1e-9)
             k = min(neighbourhood_size(sizes), len(rows) // 2)
-            scores[position] = np.clip(relative, 0, 1), acceptance(within.indices, batches, rows, k, finite=True)
+            accepted = acceptance(within.indices, rows, batches, sizes, k=k, finite=True)
+            scores[position] = np.clip(relative, 0, 1), accepted
     return scores

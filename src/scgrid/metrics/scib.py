@@ -13,7 +13,7 @@ from scgrid.metrics.silhouette import bras, type_silhouettes
 from scgrid.metrics.space import NEIGHBOURS, Space
 from scgrid.metrics.variance import pcr_comparison
 from scgrid.numerics.neighbour_search import EXACT_CELLS
-from scgrid.numerics.sampling import group_rows
+from scgrid.numerics.sampling import group_rows, sample_rows
 from scgrid.numerics.umap import fuzzy_graph
 
 BIOLOGY = ("isolated_label_silhouette", "kmeans_nmi", "kmeans_ari", "label_silhouette", "clisi")
@@ -26,8 +26,9 @@ def scib_metrics(
     space: Space, before: Array, types: Array | None, batches: Array, *, exact_cells: int = EXACT_CELLS
 ) -> dict[str, float]:
     """Those that the output's kind and the annotations allow. `before` are the uncorrected coordinates."""
-    k = min(neighbourhood_size(np.bincount(batches)), len(space) // 2)
-    overall = acceptance(space.indices, batches, np.arange(len(space)), k, finite=True)
+    sizes = np.bincount(batches)
+    k = min(neighbourhood_size(sizes), len(space) // 2)
+    overall = acceptance(space.indices, np.arange(len(space)), batches, sizes, k=k, finite=True)
     metrics = {"ilisi": ilisi(space, batches), "kbet_overall": overall}
     if space.coordinates is not None:
         metrics["pcr_comparison"] = pcr_comparison(before, space.coordinates, batches)
@@ -35,16 +36,12 @@ def scib_metrics(
         return metrics
     metrics["clisi"] = clisi(space, types)
     metrics["graph_connectivity"] = graph_connectivity(space.graph(space.local(CONNECTIVITY_NEIGHBOURS)), types)
-    rows, sample = space.sample(types, exact_cells)
-    if sample.coordinates is None or sample.distances is None or space.coordinates is None:
-        if len(space) <= exact_cells:
-            graph = space.graph(NEIGHBOURS)
-            metrics["kbet"] = diffusion_kbet(graph.maximum(graph.T), types, batches)
+    metrics["kbet"] = diffusion_kbet(_connectivities(space), types, batches)
+    if space.coordinates is None:
         return metrics
-    graph = fuzzy_graph(Neighbours(sample.indices[:, :KBET_NEIGHBOURS], sample.distances[:, :KBET_NEIGHBOURS]))
-    metrics["kbet"] = diffusion_kbet(graph, types[rows], batches[rows])
     metrics["bras"] = bras(space.coordinates, types, batches)
-    metrics |= _compactness(sample.coordinates, types[rows], crosstab(types, batches))
+    rows = sample_rows(len(space), exact_cells, types)
+    metrics |= _compactness(space.coordinates[rows], types[rows], crosstab(types, batches))
     biology, batch = (float(np.mean([metrics[name] for name in group])) for group in (BIOLOGY, BATCH))
     return metrics | {"scib_biology": biology, "scib_batch": batch, "scib_total": 0.6 * biology + 0.4 * batch}
 
@@ -53,6 +50,13 @@ def graph_connectivity(graph: Matrix, types: Array) -> float:
     """The mean over types of the share of cells in the largest strongly connected part of the type's graph."""
     parts = (connected_components(graph[rows][:, rows], connection="strong")[1] for rows in group_rows(types))
     return float(np.mean([np.bincount(labels).max() / len(labels) for labels in parts]))
+
+
+def _connectivities(space: Space) -> Matrix:
+    if space.distances is None:
+        graph = space.graph(NEIGHBOURS)
+        return graph.maximum(graph.T)
+    return fuzzy_graph(Neighbours(space.indices[:, :KBET_NEIGHBOURS], space.distances[:, :KBET_NEIGHBOURS]))
 
 
 def _compactness(coordinates: Array, types: Array, counts: Array) -> dict[str, float]:

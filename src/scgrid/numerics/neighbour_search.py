@@ -9,8 +9,10 @@ from scgrid.numerics.sampling import group_rows
 from scgrid.numerics.statistics import moments, row_sums
 
 EXACT_CELLS = 30_000
-REGION_CELLS, PROBES = 400, 48
-"""Above the limit a cell is compared with the cells of its nearest k-means regions: about 20,000 of them."""
+REGION_CELLS, PROBES_PER_ROOT = 400, 3.5
+"""Above the limit a cell is compared with the cells of its nearest k-means regions, as many as 3.5 times the
+root of their number. With a fixed number the error would grow with the cells."""
+QUERIES = 20_000
 
 
 def search(values: Array, k: int, rows: Array | None = None, *, exact_cells: int = EXACT_CELLS) -> Neighbours:
@@ -34,16 +36,17 @@ def _nearest_by_regions(reference: Array, k: int, query: Array) -> Neighbours:
     reference, query = reference.astype(np.float32), query.astype(np.float32)
     centres = _centres(reference, max(1, len(reference) // REGION_CELLS))
     members = group_rows(nearest(centres, 1, reference, dtype=np.float32).indices[:, 0], len(centres))
-    probes = nearest(centres, PROBES, query, dtype=np.float32).indices
-    norms = row_sums(reference, power=2)
+    norms, narrow = row_sums(reference, power=2), np.min_scalar_type(len(centres))  # short integers sort faster
     indices, best = np.zeros((len(query), k), np.int64), np.full((len(query), k), np.inf)
-    # Nearer regions go first, so that few cells of the others get into a list.
-    for stage in filter(np.size, np.split(probes, [1, 6], axis=1)):
-        for columns, visits in zip(members, group_rows(stage.ravel(), len(centres)), strict=True):
-            tile, visitors = reference[columns].T, visits // stage.shape[1]
-            for part in row_slices(len(visitors), len(columns), 1 << 18):
-                rows = visitors[part]
-                keep_nearest(query[rows] @ tile, norms[columns], rows, columns, False, indices, best)
+    for batch in row_slices(len(query), 1, QUERIES):
+        probes = nearest(centres, round(PROBES_PER_ROOT * len(centres) ** 0.5), query[batch], dtype=np.float32).indices
+        # Nearer regions go first, so that few cells of the others get into a list.
+        for stage in filter(np.size, np.split(probes, [8], axis=1)):
+            for columns, visits in zip(members, group_rows(stage.ravel().astype(narrow), len(centres)), strict=True):
+                tile, visitors = reference[columns].T, batch.start + visits // stage.shape[1]
+                for part in row_slices(len(visitors), len(columns), 1 << 17):
+                    rows = visitors[part]
+                    keep_nearest(query[rows] @ tile, norms[columns], rows, columns, False, indices, best)
     found = finished_lists(indices, best, row_sums(query, power=2))
     if len(short := np.flatnonzero(np.isinf(found.distances[:, -1]))):
         exact = nearest(reference, k, query[short])

@@ -76,5 +76,10 @@ def finished_lists(indices: Array, best: Array, norms: Array) -> Neighbours:
 def neighbour_graph(indices: Array, columns: int | None = None) -> Matrix:
     """The directed, unweighted adjacency matrix of a neighbour list."""
     rows, k = indices.shape
-    entries = (np.ones(rows * k, np.float32), indices.flatten(), np.arange(rows + 1) * k)
+    index_type = sparse.get_index_dtype(maxval=max(rows * k, columns or rows))
+    entries = (
+        np.ones(rows * k, np.float32),
+        indices.astype(index_type, "C").ravel(),
+        np.arange(rows + 1, dtype=index_type) * k,
+    )
     return sparse.csr_array(entries, shape=(rows, columns or rows))

@@ -36,8 +36,8 @@ def size_notes(cells: int, umap: int | None) -> list[str]:
     limits = [
         (
             EXACT_CELLS,
-            f"Above {EXACT_CELLS:,} cells neighbours are approximate. Leiden, k-means, the silhouettes, scIB's kBET "
-            f"and the batch effect before correction use one sample of about {EXACT_CELLS:,} cells for all methods.",
+            f"Above {EXACT_CELLS:,} cells neighbours are approximate. Leiden, k-means, the silhouettes and the "
+            f"batch effect before correction use one sample of about {EXACT_CELLS:,} cells for all methods.",
         ),
         (MARKER_CELLS, f"The markers come from a sample of {MARKER_CELLS:,} cells."),
     ]
