@@ -1,6 +1,5 @@
 """One method's predictions or corrected data, in the input's cell order."""
 
-import json
 from typing import Any
 
 import pandas as pd
@@ -9,6 +8,7 @@ from scgrid.core.errors import InputError, unknown
 from scgrid.core.hashing import canonical
 from scgrid.grid.plan import Entry
 from scgrid.grid.summary import Outcomes
+from scgrid.report.settings_option import has_settings, parse_settings
 from scgrid.storage.matrices import read_matrix
 from scgrid.storage.record import Record
 from scgrid.storage.selection import ROLES, cell_names
@@ -21,8 +21,8 @@ def choose_entry(entries: list[Entry], settings: str | dict[str, Any] | None = N
         if name is not None and name not in known:
             raise InputError(unknown(field, name, known))
         entries = [entry for entry in entries if name in (None, getattr(entry, field))]
-    wanted = _parse_settings(settings)
-    matches = [e for e in entries if all(k in e.settings and e.settings[k] == v for k, v in wanted.items())]
+    wanted = parse_settings(settings)
+    matches = [entry for entry in entries if has_settings(entry, wanted)]
     if len(matches) == 1:
         return matches[0]
     options = [
@@ -30,13 +30,6 @@ def choose_entry(entries: list[Entry], settings: str | dict[str, Any] | None = N
         for e in matches or entries
     ]
     raise InputError("\n".join([f"{len(matches)} results match. Choose one of:", *options[:30]]))
-
-
-def _parse_settings(settings: str | dict[str, Any] | None) -> dict[str, Any]:
-    try:
-        return dict(json.loads(settings) if isinstance(settings, str) else settings or {})
-    except (ValueError, TypeError):
-        raise InputError(f"--settings takes a JSON object such as '{{\"k\": 9}}', not {settings!r}.") from None
 
 
 def _finished(outcomes: Outcomes, entry: Entry, key: str) -> Record:

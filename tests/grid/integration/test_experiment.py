@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from scgrid.core.errors import InputError
-from scgrid.report.clusterings import clustering_summaries
 from scgrid.storage.store import Store
 from tests.integration_support import QUICK, case_of, config_of, integrate, metrics_of
 from tests.support import TYPES, plan_of, planted
@@ -52,7 +51,7 @@ def test_pseudo_batches_measure_only_what_the_corrector_moves(everything):
 def test_the_best_clustering_is_the_bound_over_five_fractions(everything):
     runs = everything.tables["clusterings"].query("method == 'limma'")
     assert list(runs["gene_fraction"]) == [0.05, 0.1, 0.2, 0.5, 1]
-    best = clustering_summaries(everything.tables)["best_clusterings"].set_index("method").loc["limma"]
+    best = everything.tables["best_clusterings"].set_index("method").loc["limma"]
     assert best["ari_upper_bound"] == runs["ari"].max() == 1 > runs["ari"].min()
     assert best["vi_lower_bound"] == runs["vi"].min()
     assert "upper bound" in case_of(everything)[1]
@@ -114,6 +113,7 @@ def test_wholly_confounded_data_gets_no_score(store):
     results = integrate(store, data, methods=["limma"], **QUICK | {"scib": True})
     assert not {"integration_score", "scib_total", "kbet"} & set(metrics_of(results))
     assert "cannot tell" in case_of(results)[1]
+    assert "kbet is undefined: no cell type of 10 cells or more is in two batches." in results.notes(0)
 
 
 def test_a_handful_of_cells_fails_no_task(store):

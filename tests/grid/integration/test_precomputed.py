@@ -93,3 +93,22 @@ def test_bad_results_are_refused_before_anything_runs(store, data, tmp_path):
     for settings, message in cases:
         with pytest.raises(InputError, match=message):
             keys_of(store, data, **settings)
+
+
+def test_pooled_data_sets_that_repeat_cell_ids_are_not_joined(store, data, tmp_path):
+    pd.DataFrame(data.obsm["X_model"], data.obs_names).to_csv(tmp_path / "a.csv")
+    config = config_of(data, methods=[{"precomputed": {"obsm": "X_model"}}], pool=True, **QUICK)
+    config["datasets"]["other"] = config["datasets"]["data"] | {"anndata": data[:100].copy()}
+    assert any("needs a `file`" in reason for reason in plan_of(store, config)[0].skips.values())
+    config["experiments"]["it"]["methods"] = [{"precomputed": {"file": tmp_path / "a.csv"}}]
+    with pytest.raises(InputError, match="the data's cell IDs are repeated"):
+        plan_of(store, config)
+
+
+def test_data_sets_with_equal_counts_keep_their_own_embeddings(store, data):
+    other = data.copy()
+    other.obsm["X_model"] = data.obsm["X_model"][::-1]
+    config = config_of(data, methods=[{"precomputed": {"obsm": "X_model"}}], **QUICK)
+    config["datasets"]["other"] = config["datasets"]["data"] | {"anndata": other}
+    first, second = plan_of(store, config)[0].entries
+    assert first.parts != second.parts

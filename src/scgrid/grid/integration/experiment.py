@@ -101,5 +101,5 @@ def _analysis(
         {"cells": corrections.labelled} | arguments,
         inputs=inputs,
         libraries=libraries,
-        cost=corrections.cost(seconds=1e-4, memory_mb=4e-3),
+        cost=corrections.cost(seconds=2e-4, memory_mb=6e-3),
     )

@@ -61,7 +61,10 @@ def _preservation(context: TaskContext, names: Array, counts: Matrix, found: lis
     table = pd.DataFrame(rows, columns=["population", "markers", "jaccard"])
     context.add_table("marker_preservation", table)
     context.metrics["marker_share"] = (table["markers"] > 0).mean()
-    context.metrics["marker_jaccard"] = table["jaccard"].mean()
+    if table["jaccard"].notna().any():
+        context.metrics["marker_jaccard"] = table["jaccard"].mean()
+    else:
+        context.notes.append("Where marker_jaccard is missing, no cell type is in every batch and has a marker.")
 
 
 def _overlap(context: TaskContext, listed: dict[str, list[str]], merged: pd.DataFrame, genes: set[str]) -> None:

@@ -3,6 +3,7 @@
 from scgrid.core.errors import listing
 from scgrid.grid.integration.annotations import Annotations
 from scgrid.grid.integration.markers import MARKER_CELLS
+from scgrid.metrics.diffusion_kbet import TESTED_CELLS
 from scgrid.metrics.mixing import SMALLEST_TYPE, confined, crosstab, mixable
 from scgrid.numerics.neighbour_search import EXACT_CELLS
 
@@ -27,6 +28,8 @@ def annotation_notes(known: Annotations) -> list[str]:
     for chosen, why in ((alone & ~is_small, "nearly all in one batch"), (is_small, f"under {SMALLEST_TYPE} cells")):
         if chosen.any():
             notes.append(f"Mixing is not judged for the cell types {listing(known.type_names[chosen])}: {why}.")
+    if counts.sum(axis=1).max() > TESTED_CELLS:
+        notes.append(f"scIB's kBET tests a sample of {TESTED_CELLS:,} cells of each type that has more.")
     if not judged.any():
         notes.append("No cell type is shared by two batches in such numbers, so `integration_score` is undefined.")
     return notes
