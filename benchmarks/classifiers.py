@@ -25,7 +25,20 @@ ORIGINALS = {
     "singlecellnet": ("singleCellNet_seed1", "singleCellNet_seed2", (112.4, 181.2)),
     "castle": ("CaSTLe", None, (25.9, 29.3)),
 }
-WITHOUT_ORIGINAL = ("svm", "actinn", "lambda", "moana", "celltypist")
+WITHOUT_ORIGINAL = [
+    "svm",
+    "svm_rejection",
+    "lda",
+    "nmc",
+    "knn",
+    "rf",
+    "logistic",
+    "mlp",
+    "actinn",
+    "lambda",
+    "moana",
+    "celltypist",
+]
 
 
 def loaded(name):

@@ -99,8 +99,8 @@ def mutual_information(counts: Array) -> Array:
 
 def _indicators(values: Matrix) -> Matrix:
     """A constant column, then a column for each of a gene's bins but its lowest that occurs."""
-    bins = dense(values)
-    bins = sum((bins > edge).view(np.uint8) for edge in BIN_EDGES)
+    values = dense(values)
+    bins = np.sum([values > edge for edge in BIN_EDGES], axis=0, dtype=np.uint8)
     lowest = bins.min(axis=0)
     indicators = np.stack([(bins == level) & (lowest < level) for level in range(1, len(BIN_EDGES) + 1)], axis=2)
     indicators = indicators.reshape(len(bins), -1)

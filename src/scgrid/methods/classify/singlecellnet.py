@@ -109,7 +109,7 @@ def _add_exceedances(values: Array, counts: Array) -> None:
 def _exceedances(matrix: Matrix) -> Array:
     """For each gene and each later one, the number of cells where the first is higher. No value is negative."""
     counts = np.zeros((matrix.shape[1],) * 2, np.int32)
-    for rows in row_slices(*matrix.shape, values=1 << 17):  # blocks that stay in the cache
+    for rows in row_slices(matrix.shape[0], matrix.shape[1], 1 << 17):  # blocks that stay in the cache
         _add_exceedances(np.ascontiguousarray(dense(matrix[rows], np.float32)), counts)
     return counts
 

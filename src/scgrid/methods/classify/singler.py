@@ -16,7 +16,7 @@ class SingleR(Classifier):
     citation = "Aran et al. 2019, Nat Immunol 20:163"
     implementation = "library"
     libraries = ("singler",)
-    deviations = ("It is the package's later rewrite, whose fine-tuning differs from that of version 0.2.2.",)
+    deviations = ("It is the authors' later rewrite; the study ran version 0.2.2 of the R package.",)
     paper = {"normalisation": "linear"}
     takes_corrected = ("matrix",)
 
