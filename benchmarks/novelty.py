@@ -7,13 +7,11 @@ import sys
 
 import anndata
 import numpy as np
-from scipy import sparse
 
 from benchmarks._measure import cpu_timed, print_rows, shared
 from scgrid.methods.classify.svm_rejection import SvmRejection
 from scgrid.methods.novelty import NORMALISATION, measure_novelty
 from scgrid.metrics.rejection import auroc
-from scgrid.storage.scale import detect_scale
 from tests.support import as_cells, planted
 
 RATE = 0.05
@@ -34,7 +32,7 @@ def read(name):
     data = data[data.obs["cell_type"] != "(none)"]
     sizes = data.obs["cell_type"].value_counts()
     data = data[data.obs["cell_type"].isin(sizes.index[sizes >= 10])]
-    return as_cells(data, NORMALISATION, scale=detect_scale(sparse.csr_array(data.X[:200], dtype=np.float32)))
+    return as_cells(data, NORMALISATION, scale="log" if name.startswith("pbmcbench") else "linear")
 
 
 def outcome(train, query):

@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from scgrid.grid.classification.pool import resampling_units
+from scgrid.grid.plan import CaseInfo, Entry, Part, Plan
 from scgrid.metrics.classification import confusion, macro_f1_jackknife, overall_scores, population_scores
 from scgrid.metrics.intervals import Estimate
+from scgrid.report.findings import Findings
+from scgrid.storage.record import Record
 
 METHODS = 10
 
@@ -72,6 +75,36 @@ class Correctors:
             each = [Estimate.from_subsamples(run.mean(), run[halves].mean(axis=1), 0.5) for run in runs]
             found.append(Estimate.over_seeds(each))
         return found
+
+
+class Grid:
+    """Records that are written by hand, as a finished or partial grid would leave them."""
+
+    def __init__(self, store, task="classify"):
+        self.store, self.task, self.entries = store, task, []
+        self.random = np.random.default_rng(0)
+
+    def add(self, method, score, *, seconds=1.0, status="done", dataset="data", traits=(), **settings):
+        key, replicates = f"task{len(self.entries)}", list(self.random.normal(score or 0, 0.004, 8))
+        if self.task == "classify":
+            tables = {"jackknife": {"resampled": ["group"] * 8, "score": replicates}, "populations": {"cells": [900]}}
+            metrics = {"macro_f1": score}
+        else:
+            tables = {"replicates": {"score": replicates}} if score else {}
+            metrics = {"integration_score": score, "replicate_fraction": 0.5} if score else {"batch_entropy": 0.5}
+        if status == "done":
+            self.store.save(Record(key, status, metrics=metrics, tables=tables, usage={"seconds": seconds}))
+        elif status != "pending":
+            self.store.save(Record(key, status, "it broke"))
+        declared = {"task": self.task, "control": False} | dict(traits)
+        parts = [Part("all", [key], [key])]
+        self.entries.append(Entry("main", dataset, {}, method, method, {"seed": 0} | settings, declared, parts))
+        return self
+
+    def findings(self):
+        names = dict.fromkeys(entry.dataset for entry in self.entries)
+        cases = [CaseInfo("main", name, {}, self.task, []) for name in names]
+        return Findings(self.store, Plan(cases, self.entries, {}, {}))
 
 
 def rates(scenario, trials, advantage=0.0):

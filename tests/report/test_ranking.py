@@ -1,4 +1,4 @@
-"""From records that are written by hand to the ranking and the verdict."""
+"""From records to the ranking and the verdict."""
 
 import json
 
@@ -6,37 +6,7 @@ import numpy as np
 import pytest
 
 from scgrid.cli.printing import print_results
-from scgrid.grid.plan import CaseInfo, Entry, Part, Plan
-from scgrid.report.findings import Findings
-from scgrid.storage.record import Record
-
-
-class Grid:
-    def __init__(self, store, task="classify"):
-        self.store, self.task, self.entries = store, task, []
-        self.random = np.random.default_rng(0)
-
-    def add(self, method, score, *, seconds=1.0, status="done", dataset="data", traits=(), **settings):
-        key, replicates = f"task{len(self.entries)}", list(self.random.normal(score or 0, 0.004, 8))
-        if self.task == "classify":
-            tables = {"jackknife": {"resampled": ["group"] * 8, "score": replicates}, "populations": {"cells": [900]}}
-            metrics = {"macro_f1": score}
-        else:
-            tables = {"replicates": {"score": replicates}} if score else {}
-            metrics = {"integration_score": score, "replicate_fraction": 0.5} if score else {"batch_entropy": 0.5}
-        if status == "done":
-            self.store.save(Record(key, status, metrics=metrics, tables=tables, usage={"seconds": seconds}))
-        elif status != "pending":
-            self.store.save(Record(key, status, "it broke"))
-        declared = {"task": self.task, "control": False} | dict(traits)
-        parts = [Part("all", [key], [key])]
-        self.entries.append(Entry("main", dataset, {}, method, method, {"seed": 0} | settings, declared, parts))
-        return self
-
-    def findings(self):
-        names = dict.fromkeys(entry.dataset for entry in self.entries)
-        cases = [CaseInfo("main", name, {}, self.task, []) for name in names]
-        return Findings(self.store, Plan(cases, self.entries, {}, {}))
+from tests.report.simulation import Grid
 
 
 def text(findings):

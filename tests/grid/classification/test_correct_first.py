@@ -21,6 +21,13 @@ class Centre(Corrector):
         return values
 
 
+class Tiny(Centre):
+    output = "embedding"
+
+    def correct(self, cells):
+        return super().correct(cells) / 1e4
+
+
 class Graph(Centre):
     output = "graph"
 
@@ -43,6 +50,11 @@ def test_a_correction_that_helps_wins_and_is_charged(store):
     costs = results.plan.entries[best.entry].parts[-1].costs
     assert len(costs) == 3
     assert best.seconds == pytest.approx(sum(store.done(key).usage["seconds"] for key in costs))
+
+
+def test_the_scale_of_an_embedding_does_not_handicap_it(store):
+    results = run_inline(store, config(planted(), methods=["svm"], correct_first=[Tiny], controls=False))
+    assert results.ranking["score"][0] > 0.95
 
 
 def test_each_split_gets_its_own_rows_of_the_output(store):

@@ -7,7 +7,7 @@ import numpy as np
 
 from scgrid.core.types import Cost
 from scgrid.grid.builder import MethodInput, PlanBuilder
-from scgrid.grid.classification.corrected_input import joined, pair_problem
+from scgrid.grid.classification.corrected_input import joined, output_form, pair_problem
 from scgrid.grid.designs._design import Split
 from scgrid.grid.plan import Part
 from scgrid.grid.variants import Variant
@@ -74,7 +74,7 @@ class SplitTasks:
         width = whole.shape_for(first).genes if first.output == "matrix" else EMBEDDING_WIDTH
         shape = replace(self.given.shape, genes=width, values_per_cell=width)
         cost = MethodInput(shape, self.given.scales).cost(method)
-        arguments = self.cells | {"corrected": key, "kind": first.output}
+        arguments = self.cells | {"corrected": key, "form": output_form(first)}
         skip = method.skip_reason(shape)
         fit = self._builder.add_task(
             CLASSIFY_CORRECTED, title, arguments, inputs=[corrected], variant=variant, cost=cost, skip=skip

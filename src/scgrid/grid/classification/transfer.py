@@ -11,7 +11,7 @@ from scgrid.core.errors import InputError, Skip
 from scgrid.core.types import Array, Cells
 from scgrid.grid.builder import MethodInput, PlanBuilder
 from scgrid.grid.classification.classify import predictions
-from scgrid.grid.classification.corrected_input import batch_names, from_corrected, pair_problem
+from scgrid.grid.classification.corrected_input import batch_names, from_corrected, output_form, pair_problem
 from scgrid.grid.classification.recipe import Recipe
 from scgrid.grid.classification.rejection import rejections
 from scgrid.grid.execution.meter import Meter
@@ -92,7 +92,7 @@ def _inputs(recipe: Recipe, method: Classifier, reference: Side, query: Side) ->
     output = checked_correction(corrector.correct(whole), whole, corrector.output)
     rows = np.split(np.arange(len(whole)), [len(reference.selection)])
     parts = [(rows[0], reference.selection), (rows[1], query.selection)]
-    return from_corrected(method, output, whole.genes, corrector.output, parts)
+    return from_corrected(method, output, whole.genes, parts, output_form(corrector))
 
 
 def _require(method: Method, problem: str | None) -> None:
