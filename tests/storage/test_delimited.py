@@ -90,6 +90,11 @@ def test_a_label_column_in_the_table_is_no_gene(store, tmp_path, kinds):
     assert labels(found) == list(map(str, kinds)) * 20
 
 
+def test_cluster_numbers_in_the_table_do_not_leak_into_the_values(store, tmp_path):
+    found = table(store, tmp_path, small().to_df().assign(cluster=[1, 2] * 20).to_csv())
+    assert (len(genes(store, found)), list(found.annotations)) == (30, ["cluster"])
+
+
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize("index", [True, False])
 def test_no_value_is_lost_without_names(store, tmp_path, header, index):

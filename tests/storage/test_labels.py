@@ -59,6 +59,7 @@ def test_labels_in_a_workbook():
         ("0\n1\n0\n0\n1\n", ["1", "0", "0", "1"]),
         ("1\n0\n0\n1\n", ["1", "0", "0", "1"]),
         ("id,kind\na-1,1.0\nb-1,\nc-1,2.0\n", ["1", None, "2", None]),
+        ("kind\ne\u0301 T\n\xe9\xa0T\n\xe9 T\0\nB\n", ["\xe9 T"] * 3 + ["B"]),
         ("a-1,rare\nb-1,B\nc-1,B\nd-1,B\n", ["rare", "B", "B", "B"]),
     ],
 )
@@ -74,6 +75,7 @@ def test_names_stay_names_and_gaps_stay_gaps(text, expected):
         ("id,kind\nw,T\nx1,B\ny,T\nz,B\n", "It has 'w', 'x1', 'y'.*the data has 'a-1'"),
         ("id,kind\na-1,T\nb-1,B\nc-1,T\nd-1,B\nd-1,T\n", "repeated in labels.csv, with different values: 'd-1'"),
         ("id,kind\na-1,T\nb-1,B, naive\nc-1,T\nd-1,B\n", "3 values, but the header has 2"),
+        ("kind,id\nT,w\nB,v\nT,y\nB,z\n", "Only 0 of the cell IDs"),
         ("\n", "is empty"),
     ],
 )

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,7 @@ from scgrid.core.errors import InputError, listing
 SEPARATORS = "\t;,|"
 """In order of preference, where several fit equally well."""
 _SAMPLE_ROWS = 200
+_LOOKALIKES = str.maketrans("\xa0\u202f", "  ", "\u200b\ufeff")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 
 
@@ -59,7 +61,14 @@ def as_frame(header: list[str], rows: list[list[str]], name: str) -> pd.DataFram
 
 def column_key(name: str) -> str:
     """The same for `cell_type`, `Cell Type` and `cell.type`."""
-    return re.sub(r"[\s_.-]+", "", name).casefold()
+    return re.sub(r"[\s_.-]+", "", plain_text(name)).casefold()
+
+
+def plain_text(value: str) -> str:
+    """Text that looks the same becomes the same: accents typed either way, no-break spaces, padding."""
+    if not value.isascii():
+        value = unicodedata.normalize("NFC", value).translate(_LOOKALIKES)
+    return value.strip("\0").strip()
 
 
 def decode(content: bytes, name: str) -> str:
@@ -89,7 +98,7 @@ def find_separator(text: str, candidates: str = SEPARATORS) -> str | None:
 def split_rows(text: str, separator: str | None, name: str) -> list[list[str]]:
     rows: list[list[str]] = []
     try:
-        rows.extend([value.strip() for value in row] for row in _reader(text, separator or "\x1f"))
+        rows.extend(list(map(plain_text, row)) for row in _reader(text, separator or "\x1f"))
     except csv.Error as error:
         raise InputError(f"{name}: row {len(rows) + 1} has a stray or unclosed quote ({error}).") from None
     return rows
@@ -141,7 +150,7 @@ def _cell_text(value: object) -> str:
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value).strip()
+    return "" if value is None else plain_text(str(value))
 
 
 def _trimmed(rows: list[list[str]], keep_empty: bool) -> list[list[str]]:

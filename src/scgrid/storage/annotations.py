@@ -1,12 +1,13 @@
 """Users' annotation columns as text."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+
+from scgrid.core.text_table import plain_text
 
 MISSING = frozenset({"", "nan", "NaN", "<NA>", "#N/A"})
 """What pandas and spreadsheets write for no value. `NA` and `None` can be names, so they stay."""
@@ -27,9 +28,7 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
 def text(value: object) -> str:
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
-    written = value.decode() if isinstance(value, bytes) else "" if value is None else str(value)
-    # Text that looks the same is the same: accents typed either way, and no-break spaces.
-    return (written if written.isascii() else unicodedata.normalize("NFC", written).replace("\xa0", " ")).strip()
+    return plain_text(value.decode() if isinstance(value, bytes) else "" if value is None else str(value))
 
 
 def names_index(values: Iterable[object]) -> pd.Index:

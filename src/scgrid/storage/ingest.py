@@ -106,7 +106,11 @@ def _receipt(
     label_states = [File(one).state() for one in listed(config.labels)]
     names = {
         decider: f"store/sources/{digest(stamp, further)}.json"
-        for decider, further in (("files", None), ("task", [task == "integrate"]), ("labels", [roles, label_states]))
+        for decider, further in (
+            ("files", None),
+            ("task", [task == "integrate"]),
+            ("labels", [roles, label_states, task == "integrate"]),
+        )
     }
     for receipt in map(store.read_json, names.values() if files else ()):
         if receipt and StoredMatrix.find(store, receipt["matrix"]):

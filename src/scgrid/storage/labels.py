@@ -1,6 +1,5 @@
 """A table of cell annotations kept beside the matrix, joined by cell ID or by position."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,14 +7,13 @@ import pandas as pd
 
 from scgrid.core.errors import InputError, listing
 from scgrid.core.gene_names import are_positions, loose_name
-from scgrid.core.text_table import as_frame, column_key, read_rows
+from scgrid.core.text_table import as_frame, read_rows
 from scgrid.core.types import Array
 from scgrid.storage.annotations import distinct_names, text
-from scgrid.storage.readers.names import is_heading
+from scgrid.storage.readers.names import is_annotation_heading, is_heading
 from scgrid.storage.readers.text_layout import usual_width
 
 _TOP_ROWS, _SAMPLED_ROWS = 12, 5000
-_LABEL_HEADING = re.compile(r"(cell)?(labels?|types?|class|subclass|clusters?|annotations?|ident|batch)")
 
 
 class LabelTable:
@@ -55,16 +53,16 @@ class LabelTable:
             header_at = header_at - 1 if header_at and any(self._rows[header_at - 1]) else None
         table = self._frame(header_at)
         headings = list(table.columns)[self._has_row_names(header_at) :]
-        first = table.iloc[:, 0].tolist()
-        is_numbered = table.shape[1] > 1 and len(table) == cells and are_positions(first)
+        is_numbered = table.shape[1] > 1 and len(table) == cells and are_positions(table.iloc[:, 0].tolist())
         found = self._by_id(table, spellings)
         # Row numbers from 1 would match IDs from 0 nearly everywhere, and each wrongly.
         if found and not (is_numbered and found[0] == table.columns[0] and (found[1] < 0).any()):
             joined, notes = self._joined_by_id(table, *found, spellings[0])
             return joined, headings, notes
-        has_ids = table.shape[1] > 1 and len(first) > 2 and len(set(first)) > 0.9 * len(first) and not is_numbered
-        if spellings and has_ids and (is_heading(table.columns[0]) or not _is_measurement(first)):
-            raise InputError(self._mismatch(first, spellings[0]))
+        for name in table.columns[int(is_numbered) :] if spellings and table.shape[1] > 1 else ():
+            is_distinct = table[name].nunique() > max(2, 0.9 * len(table))
+            if is_distinct and (is_heading(name) or not _is_measurement(table[name][:50])):
+                raise InputError(self._mismatch(table[name].tolist(), spellings[0]))
         by_position = self._by_position(cells)
         if by_position is None:
             header = "" if header_at is None else f" below its header {listing(self._rows[header_at], 3)}"
@@ -168,8 +166,8 @@ class LabelTable:
 
 
 def _is_header(row: list[str]) -> bool:
-    has_corner = len(row) > 1 and not row[0] and all(row[1:]) and len(row) > 2
-    return has_corner or any(word and (is_heading(word) or _LABEL_HEADING.fullmatch(column_key(word))) for word in row)
+    has_corner = len(row) > 2 and not row[0] and all(row[1:])
+    return has_corner or any(word and (is_heading(word) or is_annotation_heading(word)) for word in row)
 
 
 def _recurs(row: list[str], rows: list[list[str]]) -> bool:

@@ -74,7 +74,7 @@ def _table(texts: list[list[str]], layout: Layout, spool: Spool) -> PlainTable:
         notes.append(f"Left out the table's last column, {columns.index[-1]!r}.")
         columns, values = columns[:-1], arrays.with_columns(values, np.arange(len(columns) - 1))
     # A first column of labels is no column of IDs, and row numbers give way to real IDs.
-    ids = [name for name in rows.columns[:2] if is_heading(name) or 2 * rows[name].nunique() > len(rows)]
+    ids = [name for name in rows if is_heading(name) or 2 * rows[name].nunique() > max(2, len(rows))][:2]
     if ids := sorted(ids, key=lambda name: are_positions(rows[name].tolist())):
         rows = rows.drop(columns=ids[0]).set_axis(names_index(rows[ids[0]]).rename(ids[0]))
     if len(rows) and _TOTAL.fullmatch(str(rows.index[-1])):

@@ -8,6 +8,7 @@ from scgrid.core.text_table import column_key
 _CELL_HEADING = re.compile(r"(cell|barcode|cellbarcode|obs)(s|ids?|names?)?")
 _GENE_HEADING = re.compile(r"(gene|feature|symbol|genesymbol|ensembl(gene)?|entrez(gene)?|var)(s|ids?|names?)?")
 _ID_HEADING = re.compile(r"|ids?|index|names?|rownames?|unnamed:0|x|v1")
+_ANNOTATION_HEADING = re.compile(r"(cell)?(labels?|types?|(sub)?class|clusters?|annotations?|ident|batch|fold)")
 _BARCODE = re.compile(r"[ACGT]{10,}|^(cell|[SE]RR|GSM)[\W_]?\d+$", re.IGNORECASE)
 _GENE_ID = re.compile(r"ENS[A-Z]*G\d{6,}|FBgn\d+|WBGene\d+|AT\dG\d{5}|gene[\W_]?\d+$", re.IGNORECASE)
 _COMMON_GENES = re.compile(r"ACTB|GAPDH|B2M|MALAT1|RP[LS]\d+|CD\d+[A-Z]?|S100A\d+|SLC\d+A\d+|TMEM\d+|KRT\d+", re.I)
@@ -16,6 +17,10 @@ _COMMON_GENES = re.compile(r"ACTB|GAPDH|B2M|MALAT1|RP[LS]\d+|CD\d+[A-Z]?|S100A\d
 def is_heading(word: str) -> bool:
     """Whether it is a usual name for a column of IDs."""
     return any(pattern.fullmatch(column_key(word)) for pattern in (_CELL_HEADING, _GENE_HEADING, _ID_HEADING))
+
+
+def is_annotation_heading(word: str) -> bool:
+    return bool(_ANNOTATION_HEADING.fullmatch(column_key(word)))
 
 
 def axis_of_heading(word: str) -> str | None:

@@ -11,7 +11,7 @@ from scgrid.core.errors import InputError, listing
 from scgrid.core.gene_names import are_positions
 from scgrid.core.text_table import SEPARATORS, column_key, decode, find_separator, split_rows
 from scgrid.core.types import Array
-from scgrid.storage.readers.names import is_heading
+from scgrid.storage.readers.names import is_annotation_heading, is_heading
 
 _SAMPLE_LINES, _SAMPLE_FIELDS = 50, 200_000
 _LINE = re.compile(rb"[^\r\n]+")
@@ -62,7 +62,7 @@ def find_layout(first_lines: bytes, name: str, text_columns: set[str]) -> Layout
     header = _header(rows[first][: widths[first]], width, is_text)
     if header:
         wanted = set(map(column_key, text_columns)) | (_GENE_FACTS if header[0] == "Geneid" else set())
-        is_text |= [column_key(word) in wanted for word in header]
+        is_text |= [column_key(word) in wanted or is_annotation_heading(word) for word in header]
         for at, word in enumerate(header[:2]):
             is_text[at] |= is_heading(word) or (at == 0 and _counts_up([row[0] for row in body]))
     if 2 * is_text.sum() > max(width, 4) or is_text.all():
