@@ -68,6 +68,7 @@ class PlanBuilder:
         self.cases: list[CaseInfo] = []
         self.datasets: dict[str, Dataset] = {}
         # Cached for one plan only: a notebook's user may edit a method between two runs.
+        self._shared: dict[object, tuple[tuple[str, ...], dict[str, str]]] = {}
         self._fingerprint = cache(fingerprint)
         self._codes: dict[int, tuple[Any, Code]] = {}
         self._described: dict[int, tuple[Variant, _Payload]] = {}
@@ -119,14 +120,18 @@ class PlanBuilder:
         if key not in self.tasks:
             if len(self.tasks) == MOST_TASKS:
                 raise InputError(f"The grid has more than {MOST_TASKS:,} tasks. Split it into several runs.")
+            # Shared between tasks, of which a plan may hold a million.
+            preload = (module, *libraries, *payload.preload)
+            shared = self._shared.setdefault(
+                (preload, id(payload.versions)), (preload, own.versions | payload.versions)
+            )
             self.tasks[key] = Task(
                 key,
                 title,
                 module,
                 arguments | payload.arguments if payload.arguments else arguments,
                 tuple(inputs),
-                (module, *libraries, *payload.preload),
-                own.versions | payload.versions if payload.versions else own.versions,
+                *shared,
                 cost,
                 bool(variant and variant.method.uses_gpu),
                 payload.missing or skip or next(filter(None, (self.tasks[needed].skip for needed in inputs)), None),

@@ -50,7 +50,7 @@ def describe_code(store: Store, thing: Any, reference: str) -> Code:
     follow = source != OBJECT and isinstance(thing, type) and issubclass(thing, Method)
     prints = [fingerprint(module, follow=follow) for module in sorted(modules)]
     files = {file.name: file for found in prints for file in found.local_sources}
-    shipment = {"reference": reference, "pickle": pickled}
+    shipment: dict[str, Any] = {"reference": reference, "pickle": pickled}
     if files:
         _refuse_shadowed_siblings(source, files)
         shipment |= {"files": {str(f.path): f.key for f in files.values()}, "archive": _archive(store, files)}

@@ -2,6 +2,8 @@
 
 from typing import Any, get_args
 
+from pydantic_core import to_jsonable_python
+
 from scgrid.core.types import TaskKind
 from scgrid.methods.registry import find_method, method_names, missing_package, traits
 
@@ -17,4 +19,4 @@ def catalogue() -> list[dict[str, Any]]:
             }
             details = {"settings": defaults, "paper": method.paper, "missing": missing_package(method)}
             listed.append({"name": name} | traits(method) | details)
-    return listed
+    return list(to_jsonable_python(listed))

@@ -47,11 +47,11 @@ def plan_user_metrics(builder: PlanBuilder, case: Case, metrics: Sequence[UserMe
     if not metrics:
         return
     info = builder.cases[-1]
-    cells = {split.name: split.train.save(builder.store) for split in case.splits if info.task == "integrate"}
+    cells = case.splits[0].train.save(builder.store)
     for entry in (entry for entry in builder.entries if entry.case_key == info.key):
-        for part in entry.parts:
+        for part in entry.parts[-1:] if info.task == "integrate" else entry.parts:
             if info.task == "integrate":
-                module, arguments, inputs = INTEGRATION, {"cells": cells[part.split]}, part.costs[-1:]
+                module, arguments, inputs = INTEGRATION, {"cells": cells}, (part.costs + part.scores)[:1]
             else:
                 splits = entry.parts[:-1] if part.split == POOLED else [part]
                 module, arguments, inputs = CLASSIFICATION, {}, [split.scores[0] for split in splits]

@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 import numpy as np
 from pydantic import PositiveFloat
 
@@ -11,7 +13,7 @@ class Svm(GeneralClassifier):
     """One-versus-rest linear SVM with the squared hinge loss."""
 
     implementation = "scgrid"
-    deviations = ("Solves liblinear's problem with a faster solver of its own.",)
+    deviations: ClassVar[tuple[str, ...]] = ("Solves liblinear's problem with a faster solver of its own.",)
 
     c: PositiveFloat = 1.0
 

@@ -44,7 +44,7 @@ def render(chart: str, table: pd.DataFrame, options: dict[str, Any]) -> dict[str
     files = {}
     with rc_context(STYLE), catch_warnings(action="ignore", category=UserWarning):  # type: ignore[arg-type]
         figure = import_module(f"{__package__}.{chart}").draw(table, **options)
-        extras = {"svg": {"metadata": {"Date": None}}, "png": {"pil_kwargs": {"compress_level": 2}}}
+        extras: dict[str, Any] = {"svg": {"metadata": {"Date": None}}, "png": {"pil_kwargs": {"compress_level": 2}}}
         for kind, extra in extras.items():
             figure.savefig(buffer := io.BytesIO(), format=kind, **extra)
             files[kind] = buffer.getvalue()
@@ -102,7 +102,7 @@ def styles(count: int) -> list[dict[str, Any]]:
     return [{"color": colour, "marker": marker} for colour, marker in islice(pairs, count)]
 
 
-def legend_room(labels: Sequence[str]) -> dict[str, float]:
+def legend_room(labels: Sequence[str]) -> dict[str, Any]:
     """The arguments of `panels` that leave room for `add_legend`."""
     return {"right": inches(labels) + 0.9, "at_least": LINE * len(labels) + 0.4}
 

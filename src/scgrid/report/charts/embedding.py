@@ -15,7 +15,7 @@ def draw(table: pd.DataFrame, *, colour: str) -> Figure:
     if table[colour].nunique() > len(names):
         labels, looks = [*labels, "smaller groups"], [*looks, {"color": GREY, "marker": "."}]
     methods = list(table.groupby("method", sort=False))
-    figure, grid = panels(len(methods), 2, 2, left=0.1, bottom=0.1, gap=0.15, **legend_room(labels))  # type: ignore[arg-type]
+    figure, grid = panels(len(methods), 2, 2, left=0.1, bottom=0.1, gap=0.15, **legend_room(labels))
     for axes, title, (_, cells) in zip(grid, short((name for name, _ in methods), 28), methods, strict=True):
         codes = names.get_indexer(cells[colour]) % len(labels)
         size = np.clip(90 / np.sqrt(len(cells)), 1, 4)

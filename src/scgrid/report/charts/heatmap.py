@@ -38,7 +38,7 @@ def draw(
         words = table[text] if text else [f"{number:.2f}" for number in table[value].astype(float)]
         for row, column, word in zip(down, across, words, strict=True):
             if np.isfinite(values[row, column]):
-                colour = "black" if image.norm(values[row, column]) > 0.55 else "white"
+                colour = "black" if values[row, column] > limits[0] + 0.55 * (limits[1] - limits[0]) else "white"
                 axes.text(column, row, word, ha="center", va="center", color=colour, size=8)
     box, (total_width, total_height) = axes.get_position(), figure.get_size_inches()
     figure.text(0.12 / total_width, (box.y0 + box.y1) / 2, rows, rotation=90, va="center", style="italic")

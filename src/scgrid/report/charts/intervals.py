@@ -14,7 +14,7 @@ _LOOKS = {
 def draw(table: pd.DataFrame, *, value: str) -> Figure:
     """A row for each `method`, with the interval from `low` to `high` and the look of its `standing`."""
     labels, kinds = short(table["method"]), list(table["standing"].unique())
-    figure, (axes,) = panels(1, 4.5, 0.24 * len(labels), left=inches(labels) + 0.3, **legend_room(kinds))  # type: ignore[arg-type]
+    figure, (axes,) = panels(1, 4.5, 0.24 * len(labels), left=inches(labels) + 0.3, **legend_room(kinds))
     for kind in kinds:
         rows = np.flatnonzero(table["standing"] == kind)
         part = table.iloc[rows]

@@ -30,14 +30,14 @@ def draw(
     look_of = dict(zip(names, styles(len(names)), strict=True))
     labels, looks = short(name for name, _ in groups), [look_of[name] for name, _ in groups]
     size = (4.2, 3) if len(pairs) == 1 else (2.7, 2.5)
-    figure, grid = panels(len(pairs), *size, columns=3, **legend_room(labels))  # type: ignore[arg-type]
+    figure, grid = panels(len(pairs), *size, columns=3, **legend_room(labels))
     for axes, (x, y) in zip(grid, pairs, strict=True):
         for (_, rows), look in zip(groups, looks, strict=True):
             rows = rows.sort_values(x)
             line = (
                 {"linewidth": 1, "markevery": max(1, len(rows) // 6), "markersize": 4} if lines else {"linestyle": ""}
             )
-            axes.plot(rows[x].to_numpy(float), rows[y].to_numpy(float), **look, **line)  # type: ignore[arg-type]
+            axes.plot(rows[x].to_numpy(float), rows[y].to_numpy(float), **look, **line)
         if diagonal:
             axes.plot((0, 1), (0, 1), color=GREY, linewidth=0.8, linestyle="--")
         for name, axis, set_scale in ((x, axes.xaxis, axes.set_xscale), (y, axes.yaxis, axes.set_yscale)):
