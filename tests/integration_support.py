@@ -42,7 +42,7 @@ def metrics_of(results, split="all"):
 
 def case_of(results):
     """The metrics of the case as a whole, and all that is said of it."""
-    return metrics_of(results).loc[""], " ".join(results.notes(0))
+    return metrics_of(results).T.get(""), " ".join(results.notes(0))
 
 
 def blobs(cells=600, types=3, batches=(0.6, 0.3, 0.1), *, apart=4.0, shift=0.0, dimensions=8, seed=0):

@@ -19,11 +19,11 @@ def batch_effect(space: Space, types: Array, batches: Array) -> dict[str, float]
     assert space.coordinates is not None
     random, by_type = np.random.default_rng([0, 4]), np.argsort(types, kind="stable")
     permuted, shares, variances = np.empty_like(batches), [], []
-    for _ in range(PERMUTATIONS):
+    for permutation in range(PERMUTATIONS):
         order = random.permutation(len(types))
         permuted[by_type] = batches[order[np.argsort(types[order], kind="stable")]]
         shares.append(composition(space, permuted).own_share.mean())
-        if len(variances) < 10:  # only their mean is used
+        if permutation < 10:  # only their mean is used
             variances.append(batch_variance_share(space.coordinates, permuted))
     share, chance = composition(space, batches).own_share.mean(), float(np.mean(shares))
     return {

@@ -15,12 +15,12 @@ def matched_leiden(graph: Matrix, sizes: Array, *, resolution: float, tries: int
     as clusters.
     """
     network = as_igraph(graph)
-    wanted, smallest = np.count_nonzero(sizes), min(5, sizes[sizes > 0].min())
+    wanted, smallest = int(np.count_nonzero(sizes)), min(5, sizes[sizes > 0].min())
     low, high = 0.0, np.inf
     tried = []
     for _ in range(tries):
         clusters = leiden(network, resolution, iterations=2, seed=seed)
-        excess = np.count_nonzero(np.bincount(clusters) >= smallest) - wanted
+        excess = int(np.count_nonzero(np.bincount(clusters) >= smallest)) - wanted
         tried.append((abs(excess), clusters, resolution))
         if excess == 0:
             break

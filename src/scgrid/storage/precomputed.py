@@ -50,12 +50,12 @@ def read_foreign(source: Any, slot: tuple[str, str] | None, kind: OutputKind) ->
             raise InputError(f"the columns {listing(words)} are not numbers.")
         values = values.to_numpy(np.float32)
     is_sparse = kind == "graph" or (kind == "matrix" and sparse.issparse(values))
-    values = sparse.csr_array(values, dtype=np.float32) if is_sparse else dense(values, np.float32)
-    if values.ndim != 2 or not values.shape[1]:
-        raise InputError(f"its shape is {values.shape}, but it needs a row for each cell and a column or more.")
-    if kind == "graph" and (not values.nnz or values.data.min() < 0):
+    matrix: Matrix = sparse.csr_array(values, dtype=np.float32) if is_sparse else dense(values, np.float32)
+    if matrix.ndim != 2 or not matrix.shape[1]:
+        raise InputError(f"its shape is {matrix.shape}, but it needs a row for each cell and a column or more.")
+    if kind == "graph" and (not matrix.nnz or matrix.data.min() < 0):
         raise InputError("a graph needs edges, and weights that are not negative.")
-    return Foreign(values, cells.astype(str), columns.astype(str))
+    return Foreign(matrix, cells.astype(str), columns.astype(str))
 
 
 def _read_table(path: Path) -> tuple[Any, pd.Index, pd.Index]:
@@ -99,7 +99,7 @@ def keep(store: Store, values: Matrix, rows: Array) -> str:
     state, finite = xxhash.xxh3_128(), []
     for _, block in row_blocks(values):
         for array in (block.data, block.indices, block.indptr) if sparse.issparse(block) else (block,):
-            state.update(np.ascontiguousarray(array))
+            state.update(array.tobytes())
         finite.append(np.isfinite(block.sum(axis=1)))
     if bad := np.count_nonzero(~np.concatenate(finite)[rows]):
         raise InputError(f"{bad:,} cells have NaN or infinite values.")

@@ -28,7 +28,7 @@ class MarkerPlan:
         stored_log2 = method.normalisation == "log_normalised" and given.scales == {"log2"}
         arguments = {
             "cells": self._corrections.labelled,
-            "thresholds": self._settings.model_dump(include={"min_log_fold_change", "min_share"}),
+            **self._settings.model_dump(include={"min_log_fold_change", "min_share"}),
             "restore_lengths": method.unit_length and not self._paper,
             "log2": stored_log2 or method.normalisation.startswith("log2"),
             "listed": self._listed,

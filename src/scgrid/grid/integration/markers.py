@@ -21,8 +21,9 @@ LARGEST_LOG = 50
 def run(
     context: TaskContext,
     cells: str,
-    thresholds: dict[str, float],
     *,
+    min_log_fold_change: float,
+    min_share: float,
     restore_lengths: bool,
     log2: bool,
     listed: dict[str, list[str]],
@@ -41,7 +42,7 @@ def run(
     if after.max() > LARGEST_LOG:
         context.notes.append(f"A matrix with values above {LARGEST_LOG} is not logged, so it has no marker scores.")
         return
-    find = partial(find_markers, **thresholds)
+    find = partial(find_markers, min_log_fold_change=min_log_fold_change, min_share=min_share)
     merged = find(after, types)
     merged = merged.assign(population=known.type_names[merged["type"]], gene=output.genes[merged["column"]])
     context.add_table("markers", merged[["population", "gene", "log_fold_change", "p_adjusted"]])
