@@ -11,6 +11,11 @@ from scgrid.grid.plan import Plan, Task
 from scgrid.storage.record import FAILURES, Record
 
 SECONDS_BETWEEN_LINES = 2
+OVERHEAD_SECONDS = 0.1
+
+
+def _work(task: Task) -> float:
+    return task.cost.seconds + OVERHEAD_SECONDS
 
 
 class ProgressDisplay:
@@ -24,8 +29,8 @@ class ProgressDisplay:
 
     def start(self, plan: Plan, pending: dict[str, Task]) -> None:
         self._tasks, self._ended = len(pending), 0
-        self._work, self._work_done = sum(task.cost.seconds for task in pending.values()), 0.0
-        self._started = self._last_line = time.monotonic()
+        self._work, self._work_done = sum(map(_work, pending.values())), 0.0
+        self._last_line = time.monotonic()
         done = len(plan.titles) - len(pending) - len(plan.skips)
         if not self._quiet:
             self._console.print(
@@ -37,13 +42,17 @@ class ProgressDisplay:
 
     def finished(self, task: Task, record: Record) -> None:
         self._ended += 1
-        self._work_done += task.cost.seconds
+        self._work_done += _work(task)
         if record.status in FAILURES and record.reason not in self._reasons_shown:
             self._reasons_shown.add(record.reason)
             self.warn(f"Failed: {task.title}: {record.reason}")
         now = time.monotonic()
-        left = (now - self._started) * max(0, self._work / max(self._work_done, 1e-9) - 1)
-        text = f"{self._ended:,}/{self._tasks:,} tasks, about {timedelta(seconds=round(min(left, 1e9)))} left"
+        text = f"{self._ended:,}/{self._tasks:,} tasks"
+        if self._ended == 1:  # the pace is taken from here on, so that the engine's start-up is not extrapolated
+            self._first = now, self._work_done
+        elif self._ended < self._tasks:
+            pace = (now - self._first[0]) / (self._work_done - self._first[1])
+            text += f", about {timedelta(seconds=round(min(pace * (self._work - self._work_done), 1e9)))} left"
         if self._has_bar:
             self._bar.update(self._row, completed=self._work_done, description=text)
         elif not self._quiet and (now - self._last_line > SECONDS_BETWEEN_LINES or self._ended == self._tasks):

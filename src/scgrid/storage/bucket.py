@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from scgrid.core.errors import InputError
 from scgrid.core.redaction import redact
@@ -28,10 +28,19 @@ LONGEST_OUTAGE_SECONDS = 600
 _NO_CONNECTION = (exceptions.ConnectionError, exceptions.HTTPClientError, ClientError, ConnectionError, TimeoutError)
 _SERVER_TROUBLE = (errno.EBUSY, errno.EIO, s3fs.errors.EREMOTEIO)
 _MOST_DELETIONS = 1000
+_LONGEST_PAUSE_SECONDS = 15  # between two tries of s3fs
 
 
-def preload() -> None:
-    """Parse S3's API description once, before forking: every task's process would pay for it twice."""
+def _is_worth_repeating(error: Exception) -> bool:
+    is_outage = isinstance(error, _NO_CONNECTION)
+    Bucket.had_outage |= is_outage
+    return is_outage and Bucket.was_reached
+
+
+def prepare_for_tasks() -> None:
+    """In a fork server: make zarr's requests wait out an outage too, and parse S3's API description only once."""
+    s3fs.set_custom_error_handler(_is_worth_repeating)
+    s3fs.S3FileSystem.retries = LONGEST_OUTAGE_SECONDS // _LONGEST_PAUSE_SECONDS
     settings = fsspec.config.conf.setdefault("s3", {})
     if "session" not in settings:
         session = settings["session"] = AioSession(profile=settings.get("profile"))
@@ -43,6 +52,9 @@ def preload() -> None:
 
 
 class Bucket(Folder):
+    was_reached: ClassVar[bool] = False
+    """Whether this process has had an answer from any bucket."""
+
     def __init__(self, location: str | Path) -> None:
         super().__init__(str(location).rstrip("/"))
         scheme, _, rest = str(self).partition("://")
@@ -71,11 +83,12 @@ class Bucket(Folder):
                 raise
             except (OSError, ClientError, exceptions.BotoCoreError) as error:
                 may_pass = isinstance(error, _NO_CONNECTION) or getattr(error, "errno", None) in _SERVER_TROUBLE
+                Bucket.had_outage |= may_pass
                 if not may_pass or time.monotonic() > deadline:
                     raise OSError(redact(f"Cannot use {self}: {error}")) from None
                 time.sleep(1)
             else:
-                self._has_answered = True
+                self._has_answered = Bucket.was_reached = True
                 return answer
 
     def _pages(self, prefix: str, **options: Any) -> Iterator[dict[str, Any]]:
@@ -95,24 +108,19 @@ class Bucket(Folder):
         found = (entry for page in self._pages(prefix) for entry in page.get("Contents", ()))
         return {entry["Key"].removeprefix(prefix): entry for entry in found if not entry["Key"].endswith("/")}
 
-    def describe(self, name: str) -> dict[str, Any] | None:
-        """S3's description of the object of exactly this name."""
+    def _is_object(self, name: str) -> bool:
         first = next(self._pages(self._key(name), MaxKeys=1)).get("Contents", ())
-        return next((entry for entry in first if entry["Key"] == self._key(name)), None)
+        return any(entry["Key"] == self._key(name) for entry in first)
 
     def read(self, name: str) -> bytes:
         return bytes(self._call(self._files.cat_file, self.address(name), max_concurrency=1))
-
-    def download(self, name: str, target: Path) -> None:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        self._call(self._files.get_file, self.address(name).rstrip("/"), str(target))
 
     def write(self, name: str, data: bytes) -> None:
         self.check_lock()
         self._call(self._files.pipe_file, self.address(name), data)
 
     def exists(self, name: str = "") -> bool:
-        return bool(self.describe(name) or next(self._pages(self._below(name), MaxKeys=1)).get("Contents"))
+        return bool(self._is_object(name) or next(self._pages(self._below(name), MaxKeys=1)).get("Contents"))
 
     def names(self, name: str = "") -> list[str]:
         prefix, found = self._below(name), []

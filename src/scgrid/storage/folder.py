@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from filelock import FileLock, Timeout
 
@@ -32,6 +32,8 @@ class Folder(ABC):
 
     path: Path | None = None
     """Set on a file system only."""
+    had_outage: ClassVar[bool] = False
+    """Whether this process has at some time been cut off from this kind of folder."""
 
     def __new__(cls, location: str | Path) -> Any:
         # Imported by name, so that task keys do not depend on whether s3fs is installed.

@@ -50,7 +50,7 @@ def serve() -> NoReturn:
 def _preload(job: Job) -> None:
     if is_remote(job["store"]):
         with suppress(Exception):
-            import_module("scgrid.storage.bucket").preload()
+            import_module("scgrid.storage.bucket").prepare_for_tasks()
     for module in job["preload"]:
         # The child meets the same error, and reports it.
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
@@ -104,7 +104,7 @@ def _be_child(job: Job, log: IO[bytes], answer: int) -> NoReturn:
         faulthandler.enable(all_threads=False)
         os.environ["SCGRID_TASK"] = job["key"]
         result = node_check.check_node(job) if job["module"] == node_check.__name__ else run_job(job)
-        if result["status"] == "failed" and not node_check.sees_store(job["store"]):
+        if result["status"] == "failed" and node_check.is_storage_to_blame(job["store"]):
             result["cause"] = "storage"
         with suppress(OSError):  # a full disk
             sys.stdout.flush()

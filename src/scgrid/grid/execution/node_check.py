@@ -19,7 +19,7 @@ CHECKS = "store/checks"
 
 def _software(packages: Iterable[str]) -> dict[str, str]:
     sources = sorted(Path(scgrid.__file__).parent.rglob("*.py"))
-    own = {"Python": "{}.{}".format(*sys.version_info), "scgrid": digest([f.read_bytes() for f in sources])[:8]}
+    own = {"Python": "{}.{}".format(*sys.version_info), "scgrid": digest(*map(Path.read_bytes, sources))[:8]}
     return own | {package: package_version(package) for package in packages}
 
 
@@ -30,11 +30,13 @@ def expectations(store: Store, packages: Iterable[str]) -> dict[str, Any]:
     return {"token": token, "packages": packages, "software": _software(packages)}
 
 
-def sees_store(location: str) -> bool:
+def is_storage_to_blame(location: str) -> bool:
+    """Asked in the process of a task that has just failed."""
     try:
-        return bool(Folder(location).read(MARKER))
+        folder = Folder(location)
+        return folder.had_outage or not folder.read(MARKER)
     except (OSError, InputError):
-        return False
+        return True
 
 
 def check_node(job: Job) -> Outcome:

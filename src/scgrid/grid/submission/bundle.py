@@ -4,11 +4,12 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from scgrid.core.errors import InputError
-from scgrid.grid.config import read_yaml
+from scgrid.grid.yaml_file import read_yaml
 
 MOST_BYTES = 400 << 20  # Ray takes 512 MiB
 PATH_KEYS = ("path", "labels")
@@ -21,8 +22,9 @@ def files_to_send(arguments: list[str]) -> set[Path]:
     is_config = source.suffix.lower() in (".yaml", ".yml")
     if not (source.is_absolute() or "://" in arguments[0] or source.exists()):
         raise InputError(f"{source} does not exist. Name a file on the cluster by its absolute path.")
-    files = set(_named(arguments[0], here, may_be_folder=True))
-    for argument in arguments[1:]:
+    data = takewhile(lambda word: not word.startswith("-"), arguments)
+    files = {file for word in data for file in _named(word, here, may_be_folder=True)}
+    for argument in arguments:
         value = argument.partition("=")[2] if argument.startswith("--") else argument
         for word in {value, *value.split(",")}:
             files.update(_named(word.strip(), here))
@@ -56,7 +58,7 @@ def _texts(value: Any, key: Any = None) -> Iterator[tuple[Any, str]]:
     elif isinstance(value, dict):
         for name, item in value.items():
             yield from _texts(name)
-            yield from _texts(item, name)
+            yield from _texts(item, key if key in PATH_KEYS else name)
 
 
 def _named(text: str, folder: Path, *, may_be_folder: bool = False) -> list[Path]:

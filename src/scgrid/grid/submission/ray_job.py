@@ -34,8 +34,8 @@ class RayJob:
         with patch.dict(os.environ, variables), tempfile.TemporaryDirectory() as folder, self._explained("submit to"):
             from ray.job_submission import JobSubmissionClient
 
-            logging.getLogger("ray").setLevel(logging.ERROR)
-            logging.getLogger("ray.dashboard.modules.dashboard_sdk").setLevel(logging.ERROR)
+            for name in ("ray", "ray.dashboard.modules.dashboard_sdk", "ray.dashboard.modules.job.sdk"):
+                logging.getLogger(name).setLevel(logging.ERROR)
             start = shlex.quote(str(FILES / stage(files, Path(folder, FILES))))
             command = shlex.join(["python", "-P", "-u", "-m", "scgrid", "run", *arguments, "--out", out])
             self._client = JobSubmissionClient(address)
