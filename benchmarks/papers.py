@@ -34,6 +34,7 @@ CD8 = ["CD8+ Cytotoxic T", "CD8+/CD45RA+ Naive Cytotoxic"]
 SINGLETS = {"keep_cells": {"demuxlet_cls": "SNG"}}
 F1 = ["median_f1", "unlabeled_fraction"]
 ENTROPIES = ["batch_entropy", "cell_type_entropy"]
+DETAILS = ["marker_quality"]
 
 
 def classification(datasets, methods, metrics=F1, **keys):
@@ -106,8 +107,8 @@ def run(name, out):
     show(table.pivot(index=["split", "method", "settings"], columns="metric", values="value").reset_index())
     if "complexity" in results.tables:
         show(results.tables["complexity"][["dataset", "settings", "complexity"]].drop_duplicates())
-    for detail in ("marker_quality", *(results.tables if name == "integration" else ())):
-        if detail in results.tables and len(results.tables[detail]) <= 100:
+    for detail in DETAILS:
+        if detail in results.tables:
             show(results.tables[detail].drop(columns=["experiment", "dataset", "split"]))
 
 
