@@ -34,7 +34,7 @@ CD8 = ["CD8+ Cytotoxic T", "CD8+/CD45RA+ Naive Cytotoxic"]
 SINGLETS = {"keep_cells": {"demuxlet_cls": "SNG"}}
 F1 = ["median_f1", "unlabeled_fraction"]
 ENTROPIES = ["batch_entropy", "cell_type_entropy"]
-DETAILS = ["marker_quality"]
+DETAILS = ["marker_quality", "best_clusterings", "entropy_by_k", "marker_preservation"]
 
 
 def classification(datasets, methods, metrics=F1, **keys):

@@ -13,6 +13,7 @@ from scgrid.grid.experiment import Experiment
 from scgrid.grid.label_names import spelling_notes
 from scgrid.grid.pooling import pooled
 from scgrid.storage.dataset import Dataset
+from scgrid.storage.roles import candidates
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 
@@ -43,10 +44,9 @@ def _whole(store: Store, experiment: Experiment, dataset: Dataset, level: str | 
     if getattr(dataset.config, role) is None and not (
         role == "batch" and (experiment.pool or experiment.design.makes_batches)
     ):
-        raise InputError(
-            f"Data set {dataset.name!r} needs a {role} column (--{role}). "
-            f"Its columns are: {listing(dataset.annotations, 20) or 'none'}."
-        )
+        found = listing(candidates(dataset.annotations), 20)
+        hint = f"The candidates are: {found}." if found else "It has none; give a table of annotations with --labels."
+        raise InputError(f"Data set {dataset.name!r} needs a {role} column (--{role}). {hint}")
     return Filtered(dataset, Selection.whole(store, dataset), dataset.notes)
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from scgrid.core.types import TaskKind
 from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.cases import experiment_cases
-from scgrid.grid.config import Config
+from scgrid.grid.config import Config, refuse_too_many_tasks
 from scgrid.grid.difficulty.planning import plan_difficulty
 from scgrid.grid.plan import CaseInfo, Plan, Task
 from scgrid.grid.user_metrics.plan import plan_user_metrics
@@ -31,6 +31,7 @@ def make_plan(store: Store, config: Config) -> tuple[Plan, dict[str, Task]]:
         task, variants = experiment.design.task, config.variants[name]
         builder.datasets.update(datasets[name])
         for case in experiment_cases(store, experiment, list(datasets[name].values()), config.seed):
+            refuse_too_many_tasks(len(builder.tasks) + 2 * len(variants) * len(case.splits))
             builder.cases.append(CaseInfo(name, case.dataset, case.axes, task, list(case.notes)))
             first = len(builder.entries)
             experiment.plan(builder, name, case, variants)

@@ -73,6 +73,7 @@ def test_hidden_cells_can_keep_their_natural_share(store):
     (case,) = cases_of(store, labelled(SIZES), design={"unseen_populations": {"natural_shares": True}})
     assert [split.test.sizes("label") for split in case.splits] == [{"A": 10, "B": 5, "C": 3}] * 3
     assert case.splits[0].train.sizes("label") == {"B": 20, "C": 12}
+    assert case.cells().sizes("label") == SIZES
 
 
 def test_annotation_levels_are_cases(store):

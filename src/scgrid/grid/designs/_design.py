@@ -68,16 +68,16 @@ class Case:
     notes: tuple[str, ...] = ()
     axes: dict[str, Any] = field(default_factory=dict)
     """What sets it apart from the design's other cases on this data set; listed among a result's settings."""
+    drawn_from: Selection | None = None
+    """All of its cells, where a split uses only some."""
 
     def cells(self) -> Selection:
         """Its training and test cells, each once, in the data's order."""
         first = self.splits[0]
-        if first.test is None:
-            return first.train
-        # A second split has the cells that the first hides from both sides.
-        parts = [first.train, first.test, *(split.train for split in self.splits[1:2])]
-        every = Selection.stacked(parts)
-        return every.take(every.cells.drop_duplicates(["matrix", "row"]).sort_values(["matrix", "row"]).index)
+        if self.drawn_from or first.test is None:
+            return self.drawn_from or first.train
+        both = Selection.stacked([first.train, first.test])
+        return both.take(both.cells.sort_values(["matrix", "row"]).index)
 
 
 @dataclass(frozen=True)

@@ -48,4 +48,4 @@ class UnseenPopulations(SingleDatasetDesign):
                 f"All hidden cells are tested, so they are enriched {count}-fold. That can help methods that see the "
                 "whole query; `natural_shares: true` avoids it."
             )
-        return Case(name, splits, (*data.notes, *notes))
+        return Case(name, splits, (*data.notes, *notes), drawn_from=selection)
