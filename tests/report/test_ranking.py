@@ -20,7 +20,7 @@ def test_ties_and_the_cheapest_of_them_are_named(store, capsys):
     assert list(ranking["tied_with_best"]) == [True, True, False]
     assert ((ranking["low"] < ranking["score"]) & (ranking["score"] < ranking["high"])).all()
     assert "tied with quick:" in text(findings)
-    assert "cheapest of these is quick (1.00 s against 9.00 s)" in text(findings)
+    assert "cheapest of these is quick (1.0 s against 9.0 s)" in text(findings)
     assert "each of 8 groups" in text(findings)
     print_results(findings)
     printed = capsys.readouterr().out
@@ -90,3 +90,8 @@ def test_a_method_that_misses_a_data_set_gets_no_mean_rank(store):
     assert list(ranks["mean_rank"]) == pytest.approx([7 / 6, 11 / 6, 3, np.nan], nan_ok=True)
     assert list(ranks["tied_with_best"]) == [True, True, False, None]
     assert list(ranks["datasets"]) == [6, 6, 6, 5]
+
+
+def test_no_method_on_every_data_set_gives_no_mean_rank(store):
+    ranks = Grid(store).add("svm", 0.9, dataset="a").add("knn", 0.9, dataset="b").findings().ranks
+    assert ranks["mean_rank"].isna().tolist() == [True, True]

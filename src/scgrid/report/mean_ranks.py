@@ -17,6 +17,10 @@ COLUMNS = ["experiment", "method", "settings", "label", "datasets", "mean_rank",
 def mean_ranks(plan: Plan, standings: pd.DataFrame) -> pd.DataFrame:
     """Only methods with a score in every case that has one are ranked, so that none gains by missing a hard one."""
     scored = standings[(standings["standing"] == "ranked") & standings["score"].notna()]
+    # A design across data sets names all of them as the case's data set; the one tested on is the replicate.
+    scored = scored.assign(
+        dataset=[plan.cases[case].axes.get("test", plan.cases[case].dataset) for case in scored["case"]]
+    )
     tables = [_of_experiment(plan, rows) for _, rows in scored.groupby("experiment", sort=False) if _spans(rows)]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
 

@@ -15,7 +15,16 @@ from scgrid.metrics.intervals import Estimate
 
 SCORES = {"classify": "macro_f1", "integrate": "integration_score"}
 SHOWN = {
-    "classify": ["macro_f1", "median_f1", "accuracy", "unlabeled_fraction", "unseen_auroc", "seconds", "peak_mb"],
+    "classify": [
+        "macro_f1",
+        "median_f1",
+        "accuracy",
+        "unlabeled_fraction",
+        "unseen_auroc",
+        "unseen_rejected_fraction",
+        "seconds",
+        "peak_mb",
+    ],
     "integrate": [
         "integration_score",
         "biology",
@@ -51,7 +60,7 @@ def standings(outcomes: Outcomes, summaries: list[EntrySummary]) -> pd.DataFrame
         runs = [summaries[position] for position in positions]
         estimate = Estimate.over_seeds([_estimate(run) for run in runs])
         row = _row(entry, runs, estimate) | {"case": cases[entry.case_key], "entry": positions[0], "label": label}
-        by_case[row["case"]].append((row, estimate))
+        by_case[cases[entry.case_key]].append((row, estimate))
     rows = [row for case in sorted(by_case) for row in _compared(by_case[case])]
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*RANKING_COLUMNS, "case", "entry", "label"])
 
@@ -77,7 +86,8 @@ def _estimate(summary: EntrySummary) -> Estimate:
     metrics, tables = summary.overall.metrics, summary.overall.tables
     score = metrics.get(SCORES[summary.entry.task], np.nan)
     if "jackknife" in tables:
-        return Estimate.from_jackknife(score, np.array(tables["jackknife"]["score"]), tables["populations"]["cells"])
+        sizes = np.array(tables["populations"]["cells"])
+        return Estimate.from_jackknife(score, np.array(tables["jackknife"]["score"]), sizes)
     replicates = np.array(tables.get("replicates", {}).get("score", ()), float)
     if len(replicates) > 1 and np.isfinite(replicates).all():
         return Estimate.from_subsamples(score, replicates, metrics["replicate_fraction"])

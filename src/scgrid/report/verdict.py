@@ -15,6 +15,10 @@ _BASES = {
     "They do not cover new donors or batches.",
     "subsamples": "The intervals come from {units} subsamples of the cells. They do not cover new batches.",
 }
+_UNSEEN = {
+    "unseen_auroc": "At noticing populations that training lacked, the highest AUROC is that of {label}: {value:.3f}.",
+    "unseen_rejected_fraction": "Of the cells of populations that training lacked, {label} rejects most: {value:.1%}.",
+}
 MOST_NAMES = 6
 
 
@@ -22,11 +26,12 @@ def verdict(case: CaseInfo, rows: pd.DataFrame) -> list[str]:
     """`rows` are the case's standings, best first."""
     ranked = rows[(rows["standing"] == "ranked") & rows["score"].notna()]
     if ranked.empty:
-        return [_without_winner(case, rows), *_missing(rows)]
+        return [_without_winner(case, rows), *_on_unseen(rows), *_missing(rows)]
     return [
         *_winner(case, ranked),
         *_against_controls(case, rows, ranked.iloc[0]),
         *_on_correcting_first(ranked),
+        *_on_unseen(rows),
         *_cautions(ranked),
         *_missing(rows),
         _basis(ranked.iloc[0]),
@@ -38,6 +43,10 @@ def _names(labels: Iterable[str]) -> str:
     if len(names) > MOST_NAMES:
         names[MOST_NAMES - 1 :] = [f"{len(names) - MOST_NAMES + 1:,} others"]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"
 
 
 def _gap(row: pd.Series) -> str:
@@ -75,9 +84,9 @@ def _winner(case: CaseInfo, ranked: pd.DataFrame) -> Iterator[str]:
 def _cheapest(tied: pd.DataFrame) -> str:
     best, cheapest = tied.iloc[0], tied.loc[tied["seconds"].idxmin()]
     if cheapest.name == best.name:
-        return f"It is also the cheapest of these, at {best['seconds']:,.2f} s."
+        return f"It is also the cheapest of these, at {_time(best['seconds'])}."
     risk = f", and may be up to {cheapest['gap_high']:.3f} worse" if cheapest["gap_high"] > 0 else ""
-    times = " against ".join(f"{row['seconds']:,.2f} s" for row in (cheapest, best) if pd.notna(row["seconds"]))
+    times = " against ".join(_time(row["seconds"]) for row in (cheapest, best) if pd.notna(row["seconds"]))
     return f"The cheapest of these is {cheapest['label']} ({times}){risk}."
 
 
@@ -101,6 +110,15 @@ def _on_correcting_first(ranked: pd.DataFrame) -> Iterator[str]:
     elif pd.notna(rival["gap_low"]):
         outcome = "brings no clear gain" if rival["tied_with_best"] else "helps"
         yield f"Correcting first {outcome}: the best without it, {rival['label']}, is {_gap(rival)}."
+
+
+def _on_unseen(rows: pd.DataFrame) -> Iterator[str]:
+    ranked = rows[rows["standing"] == "ranked"]
+    for metric, wording in _UNSEEN.items():
+        if metric in ranked and ranked[metric].max() > 0:
+            best = ranked.loc[ranked[metric].idxmax()]
+            yield wording.format(label=best["label"], value=best[metric])
+            return
 
 
 def _cautions(ranked: pd.DataFrame) -> Iterator[str]:

@@ -45,6 +45,7 @@ def test_unseen_populations_are_scored_apart(store):
     by_confidence, by_novelty = metric(results, "unseen_auroc")
     assert by_confidence == pytest.approx(np.mean(areas))
     assert by_novelty > 0.99
+    assert "highest AUROC is that of knn (novelty=0.05)" in " ".join(results.verdicts[0])
     assert metric(results, "unseen_rejected_fraction")[1] > 0.9
     assert metric(results, "macro_f1")[0] > 0.95
 

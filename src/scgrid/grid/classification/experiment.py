@@ -49,7 +49,7 @@ class ClassificationExperiment(Experiment):
             if isinstance(method, MarkerClassifier):
                 notes += [note for note in method.check_names(labels) if note not in notes]
             shared = {axis: getattr(method, axis) for axis in self.shared_axes()}
-            correctors = [None] if method.control else self._correctors(shared)
+            correctors: list[Variant | None] = [None] if method.control else self._correctors(shared)
             for corrector in correctors:
                 axes = _corrector_axes(corrector, correctors) if self.correct_first else None
                 builder.add_entry(name, case, variant, _parts(builder, case, splits, variant, corrector), axes)

@@ -19,7 +19,7 @@ def run(context: TaskContext, probabilities: bool) -> None:
     score_cells(context, cells)
     # Confidences of different fits are not on one scale, so their AUROCs are averaged and not pooled.
     if areas := [record.metrics["unseen_auroc"] for record in context.inputs if "unseen_auroc" in record.metrics]:
-        context.metrics["unseen_auroc"] = np.mean(areas)
+        context.metrics["unseen_auroc"] = sum(areas) / len(areas)
     if (closed := closed_set(cells)).empty:
         return
     resampled, units = resampling_units(closed)

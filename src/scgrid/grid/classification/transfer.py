@@ -54,7 +54,7 @@ def transfer_labels(
     query = replace(query, selection=query.selection.take(is_filled))
     notes = method.check_names(reference.selection.sizes("label")) if isinstance(method, MarkerClassifier) else []
     try:
-        cells = predictions(method, *_inputs(recipe, method, reference, query), Meter())[0]
+        cells = _predicted(recipe, method, reference, query)
         if novelty is not None:
             found = measure_novelty(reference.normalised(NORMALISATION), query.normalised(NORMALISATION))
             cells = cells.join(found.cells)
@@ -72,6 +72,11 @@ def transfer_labels(
     cells["rejected"] = cells["reason"].notna()
     cells["label"] = cells["best"].where(~cells["rejected"])
     return cells, notes
+
+
+def _predicted(recipe: Recipe, method: Classifier, reference: Side, query: Side) -> pd.DataFrame:
+    known, unknown = _inputs(recipe, method, reference, query)
+    return predictions(method, known, unknown, Meter())[0]
 
 
 def _inputs(recipe: Recipe, method: Classifier, reference: Side, query: Side) -> list[Cells]:
