@@ -1,6 +1,5 @@
 import numpy as np
 from pydantic import Field, PositiveInt
-from scipy.cluster import hierarchy
 
 from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Cells, Cost, Matrix, Shape
@@ -10,7 +9,7 @@ from scgrid.numerics.blocks import dense, row_slices
 from scgrid.numerics.jit import kernel
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.statistics import moments, row_sums, scale_rows
-from scgrid.numerics.trees import cut_tree
+from scgrid.numerics.ward import ward_clusters
 
 FEWEST_CLUSTERS = 5
 FEWEST_MARKERS = 4
@@ -39,7 +38,7 @@ class DigitalCellSorter(MarkerClassifier):
     def estimate(self, shape: Shape) -> Cost:
         cells = shape.query_cells
         seconds = 5e-8 * shape.stored_values + cells * (5e-4 + 3e-8 * self.shuffles + 4e-8 * cells)
-        return Cost(0.5 + seconds, 100 + 16e-6 * shape.stored_values + 8e-6 * cells**2)
+        return Cost(0.5 + seconds, 100 + 16e-6 * shape.stored_values + 2e-3 * cells)
 
     def learn(self, train: Cells, signatures: dict[str, Signature], naming: Naming) -> Caller:
         listed = {name: signature.high for name, signature in flattened(signatures, naming).items()}
@@ -51,17 +50,15 @@ class DigitalCellSorter(MarkerClassifier):
             logs = _logged(query.matrix[np.flatnonzero(filled)])
             varying = _varying_genes(logs)
             types, columns, weights = _marker_weights(listed, varying)
-            clusters = self._cluster(logs[:, varying], self.clusters or max(FEWEST_CLUSTERS, len(listed)))
+            kept = logs[:, varying]
+            points = fit_pca(kept, self.pcs).project(kept)
+            clusters = ward_clusters(points, self.clusters or max(FEWEST_CLUSTERS, len(listed)))
             by_cluster = self._z_scores(np.ascontiguousarray(dense(logs[:, columns])), clusters, weights)
             scores = np.full((len(query), len(types)), UNDEFINED_Z)
             scores[filled] = by_cluster[clusters]
             return Calls(types, scores.argmax(axis=1), scores.max(axis=1), scores.max(axis=1) < 0)
 
         return call
-
-    def _cluster(self, logs: Matrix, count: int) -> Array:
-        tree = hierarchy.ward(fit_pca(logs, self.pcs).project(logs))
-        return cut_tree(tree, min(count, logs.shape[0])).astype(np.int64)
 
     def _z_scores(self, values: Array, clusters: Array, weights: Array) -> Array:
         """Clusters x types: each vote against the non-zero votes that it gets when cells change clusters at random."""

@@ -1,5 +1,6 @@
 """Training the models of scvi-tools quietly, on the task's device, and without leaving files."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -24,7 +25,7 @@ class ScviMethod(Method):
     """The settings that scVI and scANVI share. The defaults are those of scvi-tools."""
 
     implementation = "library"
-    libraries = ("torch", "lightning", "anndata", "scvi")
+    libraries = ("torch", "anndata", "scvi")
     extra = "deep"
     by_default = False
     uses_gpu = True
@@ -63,19 +64,21 @@ def as_anndata(matrix: Matrix, **codes: Array) -> tuple[Any, Array]:
 def session(seed: int) -> Iterator[None]:
     import scvi
 
-    folder = scvi.settings.logging_dir
+    folder, job = scvi.settings.logging_dir, os.environ.get("SLURM_JOB_NAME")
+    if job:  # Lightning's switch against taking the job's other tasks for its own
+        os.environ["SLURM_JOB_NAME"] = "interactive"
     with TemporaryDirectory() as scratch:
         scvi.settings.verbosity, scvi.settings.seed, scvi.settings.logging_dir = "WARNING", seed, scratch
         try:
             yield
         finally:
             scvi.settings.logging_dir = folder
+            if job:
+                os.environ["SLURM_JOB_NAME"] = job
 
 
 def train(model: Any, epochs: int, *, labelled: int = 0, **options: Any) -> None:
     """`labelled` is the number of labelled cells in an epoch, which come in batches of their own."""
-    from lightning.pytorch.plugins.environments import LightningEnvironment
-
     # Batch normalisation cannot train on a last batch of one cell.
     size = next(size for size in count(BATCH_SIZE) if 1 not in (model.adata.n_obs % size, labelled % size))
     model.train(
@@ -85,7 +88,5 @@ def train(model: Any, epochs: int, *, labelled: int = 0, **options: Any) -> None
         train_size=1.0,
         batch_size=size,
         enable_progress_bar=False,
-        # Under Slurm or MPI, Lightning would take the job's other tasks for its own.
-        plugins=[LightningEnvironment()],
         **options,
     )

@@ -1,6 +1,7 @@
 """Reading a marker file of any supported format."""
 
 import io
+import re
 from itertools import islice
 from typing import Annotated
 
@@ -12,9 +13,11 @@ from scgrid.core.settings import InputFile
 from scgrid.core.text_table import decode, read_rows, read_table
 from scgrid.methods.markers.definition import CellType, Markers, Parents, lineage, parents_of
 from scgrid.methods.markers.garnett_text import is_garnett_text, parse_garnett_text
+from scgrid.methods.markers.names import spelling_key
 from scgrid.methods.markers.tables import parse_grid, parse_rows
 
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".gz")
+_GENE_NAME = re.compile(r"\w[\w.:/@+()'-]*")
 
 
 def read_markers(file: InputFile) -> Markers:
@@ -54,13 +57,12 @@ def _has_groups(file: InputFile) -> bool:
 def _grouped_grid(file: InputFile) -> Markers:
     """DigitalCellSorter's two sheets: a group has the markers of all its fine types."""
     grid = read_table(file.content, file.name, ["Marker"])
-    grid = grid.iloc[:, list(grid.columns).index("Marker") :]
     fine = parse_grid(list(grid.columns), grid.to_numpy().T.tolist(), file.name)
     groups = read_table(file.content, file.name, ["CellType", "CellTypeGrouped"])
     markers: Markers = {}
     for title, group in zip(groups["CellType"], groups["CellTypeGrouped"], strict=True):
-        if title not in grid.columns[1:]:
-            raise InputError(f"{file.name}, sheet CellTypesGrouped: {unknown('type', title, grid.columns[1:])}")
+        if title not in grid.columns:
+            raise InputError(f"{file.name}, sheet CellTypesGrouped: {unknown('type', title, grid.columns)}")
         if group and title in fine:
             kind = markers.setdefault(group, CellType())
             kind.expressed += fine[title].expressed
@@ -72,15 +74,18 @@ def _checked(markers: Markers, name: str) -> Markers:
     if not markers:
         raise InputError(f"{name} lists no markers.")
     check_hierarchy(parents_of(markers), name)
+    spellings: dict[str, str] = {}
     for title, kind in markers.items():
+        if (twin := spellings.setdefault(spelling_key(title), title)) != title:
+            raise InputError(f"{name} has both {twin!r} and {title!r}. Spell one type one way throughout.")
         kind.expressed, kind.not_expressed = (list(dict.fromkeys(g)) for g in (kind.expressed, kind.not_expressed))
         if not kind.genes and title not in parents_of(markers).values():
             raise InputError(f"{name}: {title!r} has no markers.")
         if both := sorted(set(kind.expressed) & set(kind.not_expressed)):
             raise InputError(f"{name}: {title!r} lists {listing(both)} as both expressed and not expressed.")
-        if phrases := [gene for gene in kind.genes if len(gene.split()) > 1]:
+        if strange := [gene for gene in kind.genes if not _GENE_NAME.fullmatch(gene)]:
             raise InputError(
-                f"{name}: {title!r} lists {listing(phrases, 3)} as a gene, but gene names have no spaces. "
+                f"{name}: {title!r} lists {listing(strange, 3)}, which cannot be the name of a gene. "
                 "Separate genes with commas, and start a note with `#`."
             )
     return markers

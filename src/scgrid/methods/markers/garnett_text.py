@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 
 from scgrid.core.errors import InputError, unknown
 from scgrid.methods.markers.definition import Bound, CellType, Markers
@@ -12,7 +11,7 @@ _KEYWORDS = ("expressed", "not expressed", *_BOUND_FORMS, "subtype of", "referen
 
 
 def is_garnett_text(text: str) -> bool:
-    return bool(re.search(r"^\s*>", text, re.MULTILINE))
+    return any(line.lstrip().startswith(">") for line in text.splitlines())
 
 
 def parse_garnett_text(text: str, name: str) -> Markers:
@@ -34,22 +33,22 @@ def parse_garnett_text(text: str, name: str) -> Markers:
     return markers
 
 
-def _statements(text: str) -> Iterator[tuple[int, str]]:
+def _statements(text: str) -> list[tuple[int, str]]:
     """Lines without comments. A list that ends in a comma goes on in the next line."""
     statements: list[tuple[int, str]] = []
     for number, raw in enumerate(text.splitlines(), 1):
-        line = raw.partition("#")[0].strip()
+        line = " ".join(raw.partition("#")[0].split())
         opens = line.startswith(">") or re.match(r"[^,:]*:(?!//)", line)
         if statements and statements[-1][1].endswith(",") and not opens:
             statements[-1] = statements[-1][0], statements[-1][1] + line
         elif line:
             statements.append((number, line))
-    yield from statements
+    return statements
 
 
 def _add_rule(kind: CellType, line: str) -> None:
     written, colon, rest = line.partition(":")
-    keyword = " ".join(written.casefold().split())
+    keyword = written.strip().casefold()
     values = [value for part in rest.split(",") if (value := part.strip())]
     if not colon:
         raise ValueError(f"{line!r} is neither `>Name` nor `keyword: values`")

@@ -31,7 +31,7 @@ class Training:
     most_examples: int
     outgroup: int
     as_in_r: bool
-    """Repeat two indexing slips of the R code, which decide much of its result."""
+    """Repeat the indexing slips of the R code, which decide much of its result."""
     random: np.random.Generator
 
     def model(self) -> GarnettModel:
@@ -89,6 +89,8 @@ class Training:
     def _sample(self, values: Matrix, rows: Array, examples: Array, types: int) -> tuple[Array, Array]:
         """The rows to train on, and their classes. The outgroup is the last."""
         groups = [self.random.permutation(rows[examples == code]) for code in range(types + 1)]
+        if self.as_in_r:  # its `sample` reads a single row as a range, and so loses that example
+            groups = [group if len(group) > 1 else group[:0] for group in groups]
         groups = [*(group[: self.most_examples] for group in groups[:-1]), self._spread_out(values, groups[-1])]
         return np.concatenate(groups), np.repeat(np.arange(types + 1), [len(group) for group in groups])
 
@@ -122,12 +124,11 @@ class Training:
         return NodeModel(names, columns[chosen], coefficients[chosen], intercepts)
 
     def _class_weights(self, names: list[str], classes: Array, kept: Array) -> Array:
-        """Each kept class weighs the same. R looks the weights up by position, in a list that has the dropped ones too."""
+        """Each kept class weighs the same. R looks weights up by position, in a list that has dropped classes too."""
         sizes = np.bincount(classes)
         if not self.as_in_r:
             return 1 / sizes[kept]
-        # R's `sample` loses a type that has a single example, so that one is not in the list.
-        alphabetical = sorted(np.flatnonzero(sizes > 1), key=lambda code: names[code].casefold())
+        alphabetical = sorted(np.flatnonzero(sizes), key=lambda code: names[code].casefold())
         looked_up = dict(zip([code for code in alphabetical if code in kept], alphabetical, strict=False))
         return 1 / sizes[[looked_up[code] for code in kept]]
 

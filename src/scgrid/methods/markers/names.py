@@ -1,6 +1,7 @@
 """From the names of a marker file's types to the data's labels."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -46,7 +47,7 @@ def check_name_map(names: dict[str, str], types: Collection[str], source: str) -
 
 def spelling_key(name: str) -> str:
     """The same for `B cells`, `b_cell` and `B`. Signs stay: `CD4+` is not `CD4-`."""
-    text = re.sub(r"(?<=[^\W_])-(?=[^\W\d_]{3})", " ", name.casefold())
+    text = re.sub(r"(?<=[^\W_])-(?=[^\W\d_]{3})", " ", unicodedata.normalize("NFKC", name).casefold())
     words = [re.sub(r"(?<=[a-z]{3})s$", "", word) for word in re.findall(r"[^\W_]+|[+-]", text)]
     return " ".join([word for word in words if word != "cell"] or words)
 

@@ -1,6 +1,8 @@
 """Marker tables: a row per marker, a column per type, or a grid of ones and zeros."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from scgrid.core.errors import InputError, listing, unknown
@@ -19,16 +21,20 @@ _GENE_COLUMNS = (
 _PARENT_COLUMNS = ("subtypeof", "parent")
 _DIRECTION_COLUMNS = ("direction", "sign")
 _FOLD_COLUMNS = ("avglog2fc", "avglogfc", "logfoldchanges", "log2foldchange", "logfoldchange", "log2fc", "logfc")
+_NOTE_COLUMNS = ("note", "notes", "comment", "comments", "remarks", "source", "reference", "references")
 _IS_EXPRESSED = dict.fromkeys(("", "+", "1", "+1", "up", "high", "positive", "expressed"), True) | dict.fromkeys(
     ("-", "-1", "down", "low", "negative", "not expressed"), False
 )
-_GRID_SIGNS = {"1": 1, "1.0": 1, "true": 1, "-1": -1, "-1.0": -1, "0": 0, "0.0": 0, "false": 0, "": 0}
+_GRID_WORDS = {"true": 1, "false": 0, "": 0}
+_COMMENT = re.compile(r"#(?!$|N/A|[A-Z/0]+[!?])")
+"""A spreadsheet's error values start with the same sign."""
 _PADDING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "None", "-")
 _LAYOUTS = "A marker table has the columns `cell_type` and `gene`, or one column of genes under each type's name."
 
 
 def parse_rows(rows: list[list[str]], name: str) -> Markers:
-    rows = [row for row in rows if not row[0].startswith("#") or row[0] in ("#", "#N/A") or _is_long_header(row)]
+    rows = [[unicodedata.normalize("NFC", value).replace("\N{NO-BREAK SPACE}", " ") for value in row] for row in rows]
+    rows = [row for row in rows if not _COMMENT.match(row[0]) or _is_long_header(row)]
     for position, row in enumerate(rows):
         if _is_long_header(row):
             return _long(row, [line for line in rows[position + 1 :] if line != row], name)
@@ -36,9 +42,9 @@ def parse_rows(rows: list[list[str]], name: str) -> Markers:
     if body and len(body[0]) == len(header) + 1 and body[0][0] == "1":  # R leaves out the row names' header
         header = ["", *header]
     columns = as_frame(header, [line for line in body if line != header], name).to_numpy().T.tolist()
-    if columns and columns[0] and all(map(str.isdigit, columns[0])) and int(columns[0][0]) <= 1:  # row numbers
+    if columns and any(columns[0] == [str(row) for row in range(first, first + len(body))] for first in (0, 1)):
         header, columns = header[1:], columns[1:]
-    return parse_grid(header, columns, name) if _is_grid(columns) else _wide(header, columns, name)
+    return (parse_grid if any(map(_has_signs, columns)) else _wide)(header, columns, name)
 
 
 def _column(header: list[str], wanted: Sequence[str]) -> int | None:
@@ -86,8 +92,9 @@ def _long(header: list[str], rows: list[list[str]], name: str) -> Markers:
             if kind.parent not in (None, parent):
                 raise InputError(f"{name}: {title!r} has two parents, {kind.parent!r} and {parent!r}.")
             kind.parent = parent
-        lower = fold.startswith(("-", "\N{MINUS SIGN}", "("))
-        _add_genes(kind, genes, expressed=_IS_EXPRESSED[direction.casefold()] and not lower)
+        if (change := _number(fold or "0")) is None:
+            raise InputError(f"{name}: the fold change {fold!r} of {genes!r} in {title!r} is not a number.")
+        _add_genes(kind, genes, expressed=_IS_EXPRESSED[direction.casefold()] and change >= 0)
     return markers
 
 
@@ -102,17 +109,33 @@ def _add_genes(kind: CellType, text: str, *, expressed: bool = True) -> None:
         listed.append(gene.removeprefix("low_"))
 
 
-def _is_grid(columns: list[list[str]]) -> bool:
-    values = [value.casefold() for column in columns[1:] for value in column if value]
-    return 2 * sum(value in _GRID_SIGNS for value in values) > len(values)
+def _number(text: str) -> float | None:
+    try:
+        number = float(text.replace("\N{MINUS SIGN}", "-").replace(",", "."))
+    except ValueError:
+        return None
+    return None if math.isnan(number) else number
+
+
+def _grid_sign(text: str) -> float | None:
+    sign = _GRID_WORDS.get(text.casefold(), _number(text))
+    return sign if sign in (-1, 0, 1) else None
+
+
+def _has_signs(column: list[str]) -> bool:
+    return any(_grid_sign(value) is not None for value in column if value)
 
 
 def parse_grid(header: list[str], columns: list[list[str]], name: str) -> Markers:
-    """The first column holds the genes, and each other one a type's 1, 0 or -1 for them."""
+    """One column holds the genes, and each type's has 1, 0 or -1 for them. Columns of notes are passed over."""
+    position = _column(header, _GENE_COLUMNS) or 0
+    if _has_signs(genes := columns[position]):
+        raise InputError(f"{name}: a grid of 1, 0 and -1 needs a column `gene`, or the genes in its first column.")
     markers: Markers = {}
-    for title, column in _named(header[1:], columns[1:], name).items():
-        for gene, value in zip(columns[0], column, strict=True):
-            if (sign := _GRID_SIGNS.get(value.casefold())) is None or (sign and not gene):
+    types = [index for index, column in enumerate(columns) if _has_signs(column)]
+    for title, column in _named([header[at] for at in types], [columns[at] for at in types], name).items():
+        for gene, value in zip(genes, column, strict=True):
+            if (sign := _grid_sign(value)) is None or (sign and not gene):
                 raise InputError(f"{name}: {title!r} has {value!r} for the gene {gene!r}; write 1, 0 or -1 for a gene.")
             if sign:
                 _add_genes(markers.setdefault(title, CellType()), gene, expressed=sign > 0)
@@ -137,6 +160,8 @@ def _named(header: list[str], columns: list[list[str]], name: str) -> dict[str, 
     for title, column in zip(header, columns, strict=True):
         if title in named:
             raise InputError(f"{name} has more than one column {title!r}.")
+        if column_key(title) in _NOTE_COLUMNS:
+            continue
         if title:
             named[title] = column
         elif any(column):
