@@ -53,19 +53,22 @@ class Chaos:
         self._config = self._gate.write_config(site.desk / "chaos.yaml", self._settings)
         self._events = [*(VICTIMS * kills)[:kills], "storage", "mlflow"]
         self._random.shuffle(self._events)
+        self._drivers = []
 
     def run(self):
         """Asserts every guarantee, and returns what happened."""
         self._driver, fits = self._start_driver(), FOLDS * self._settings
         for number, event in enumerate(self._events):
-            # The gate holds the grid back, so that the events are spread over all of it.
+            # The gate holds the grid back, so that the events are spread over all of it and meet running tasks.
             self._permitted = (fits - 1) * (number + 1) // len(self._events)
             self._gate.permit(self._permitted)
-            once(self._driver, lambda: len({key for key, *_ in self._gate.starts()}) >= self._permitted)
+            once(self._driver, lambda: len({key for key, *_ in self._gate.starts()}) > self._permitted)
             time.sleep(self._random.uniform(0, 1))
             self._strike(event)
         self._gate.permit(fits)
         assert self._driver.wait(900) == 0, self._driver.log.read_text()
+        for driver in self._drivers:  # or the next driver would hide a missing retry
+            assert "Failed:" not in driver.log.read_text(), driver.log.read_text()
         starts = self._gate.starts()
         self._check(starts)
         counts = {"tasks": self._settings * TASKS_PER_SETTING, "fits begun again": len(starts) - fits}
@@ -73,7 +76,8 @@ class Chaos:
 
     def _start_driver(self):
         command = [*SCGRID, "run", self._config, "--out", self._out, "--address", RAY, "--tracking-uri", MLFLOW]
-        return self._site.network.start(*command)
+        self._drivers.append(self._site.network.start(*command))
+        return self._drivers[-1]
 
     def _strike(self, event):
         if event in ("storage", "mlflow"):

@@ -3,7 +3,6 @@
 import os
 import shutil
 import uuid
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
@@ -27,7 +26,7 @@ def is_remote(location: str | Path) -> bool:
     return isinstance(location, str) and "://" in location
 
 
-class Folder(ABC):
+class Folder:
     """`Folder(location)` is a folder on a file system or, for `s3://`, a prefix in an object store."""
 
     path: Path | None = None
@@ -53,34 +52,34 @@ class Folder(ABC):
         """Whether these files are all there at these sizes. zarr reads a lost chunk as zeros, silently."""
         return not sizes or sizes.items() <= self.sizes(name).items()
 
-    def check_lock(self) -> None:  # noqa: B027
+    def check_lock(self) -> None:
         """Raise `FolderInUse` if the lock has passed to another driver. A file system's lock never does."""
 
-    @abstractmethod
-    def read(self, name: str) -> bytes: ...
+    def read(self, name: str) -> bytes:
+        raise NotImplementedError
 
-    @abstractmethod
     def write(self, name: str, data: bytes) -> None:
         """The file appears whole or not at all, and an earlier version survives a failed write."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def exists(self, name: str = "") -> bool: ...
+    def exists(self, name: str = "") -> bool:
+        raise NotImplementedError
 
-    @abstractmethod
     def names(self, name: str = "") -> list[str]:
         """What lies directly in a sub-folder, scratch files left out; nothing if it does not exist."""
+        raise NotImplementedError
 
-    @abstractmethod
     def sizes(self, name: str) -> dict[str, int]:
         """Every file below a sub-folder, with its size."""
+        raise NotImplementedError
 
-    @abstractmethod
     def remove(self, name: str) -> None:
         """A file or a sub-folder, if it is there."""
+        raise NotImplementedError
 
-    @abstractmethod
     def locked(self) -> AbstractContextManager[None]:
         """Held by one driver at a time, and free again once its holder has died."""
+        raise NotImplementedError
 
 
 class Directory(Folder):

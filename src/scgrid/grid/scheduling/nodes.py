@@ -45,7 +45,7 @@ class Nodes:
         before, self.alive = self.alive, {}
         for node in nodes:
             if node.size.cpus >= self._cpus:
-                self.alive[node.id] = before.pop(node.id, None) or NodeState(node, node.size, self._engine.is_local)
+                self.alive[node.id] = before.pop(node.id, NodeState(node, node.size, self._engine.is_local))
         return list(before.values())
 
     def most_memory(self, gpus: int) -> int | None:
