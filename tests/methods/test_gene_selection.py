@@ -32,13 +32,13 @@ def test_batch_dispersion_picks_scanpys_genes_on_real_data(shared, dataset, coun
 
 
 def test_a_gene_that_varies_only_between_batches_is_not_chosen():
-    data = planted(genes=600, batch_effect=0)
-    counts = data.X.toarray()
-    counts[:, 0] = np.where(data.obs["batch"] == "b0", counts.sum(axis=1) // 50, 0)
+    data = planted(genes=600)
+    counts = np.random.default_rng(0).poisson(np.linspace(2, 20, 600), data.shape)
+    counts[:, 0] = np.where(data.obs["batch"] == "b0", 20, 0) + np.arange(len(counts)) % 3
     data.X = counts
-    cells = as_cells(data, "log_cp10k")
-    assert 0 in select_genes(cells, 100, "dispersion", logged=True)
-    assert 0 not in select_genes(cells, 100, "batch_dispersion", logged=True)
+    cells = as_cells(data)
+    assert 0 in select_genes(cells, 100, "dispersion", logged=False)
+    assert 0 not in select_genes(cells, 100, "batch_dispersion", logged=False)
 
 
 @pytest.mark.parametrize("ranking", ["dropout", "variance", "dispersion", "batch_dispersion"])

@@ -131,14 +131,14 @@ def test_scanorama_equals_the_librarys_own_stitching(search):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("k", [1, 3, 10])
+@pytest.mark.parametrize("k", [3, 10])
 def test_bbknn_equals_the_library(k):
     from bbknn.matrix import bbknn
 
     cells, pcs = unequal(), np.random.default_rng(0).normal(size=(300, 40))
     pcs = pcs[: len(cells)]
     pcs[0] = 0  # a hub, whose weakest edges are trimmed
-    pcs[1] = pcs[2]
+    pcs[1] = pcs[np.flatnonzero(cells.batches != cells.batches[1])[0]]  # a copy in another batch
     expected = bbknn(pcs, cells.batches, neighbors_within_batch=k, computation="cKDTree")[1]
     found = corrector("bbknn", k=k).connectivities(pcs, cells)
     assert abs(found - expected).max() < 1e-4

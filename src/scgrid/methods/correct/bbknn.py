@@ -42,7 +42,7 @@ class Bbknn(Corrector):
 
     def estimate(self, shape: Shape) -> Cost:
         pca, edges = pca_cost(shape), shape.cells * self.k * len(shape.batch_sizes)
-        query = sum(1.5e-9 * size if self._is_exact(size) else 3e-5 for size in shape.batch_sizes.values())
+        query = sum(1.5e-9 * size if self._is_exact(size) else 1.5e-5 for size in shape.batch_sizes.values())
         return Cost(pca.seconds + shape.cells * query + 3e-7 * edges, pca.memory_mb + 40e-6 * edges)
 
     def correct(self, cells: Cells) -> Matrix:

@@ -29,7 +29,7 @@ class Harmony(Corrector):
     schedule: Literal["current", "2020"] = "current"
 
     def estimate(self, shape: Shape) -> Cost:
-        pca, seconds_per_cell = pca_cost(shape), 3e-4 if self.schedule == "2020" else 2e-5
+        pca, seconds_per_cell = pca_cost(shape), 8e-5 if self.schedule == "2020" else 2e-5
         return Cost(
             pca.seconds + seconds_per_cell * shape.cells, pca.memory_mb + (1e-3 + 4e-5 * self.pcs) * shape.cells
         )

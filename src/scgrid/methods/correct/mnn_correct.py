@@ -34,7 +34,7 @@ class MnnCorrect(Corrector):
     def estimate(self, shape: Shape) -> Cost:
         largest = max(shape.batch_sizes.values())
         pairs = shape.cells**2 + sum(size**2 for size in shape.batch_sizes.values())
-        return Cost(pairs * (1e-8 + 4e-11 * shape.genes), 300 + 1e-6 * shape.genes * (14 * shape.cells + 40 * largest))
+        return Cost(pairs * (1e-8 + 5e-11 * shape.genes), 300 + 1e-6 * shape.genes * (14 * shape.cells + 40 * largest))
 
     def correct(self, cells: Cells) -> Matrix:
         members = list(batch_rows(cells).values())
