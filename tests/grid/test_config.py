@@ -72,8 +72,9 @@ def doubling(form):
         (DATA + "experiments: {e: {datasets: x}}", "Unknown data set 'x'"),
         (DATA + "experiments: {e: {design: cross-validation}}", "Did you mean 'cross_validation'"),
         ("datasets: {d: {path: 'ftp://host/d.h5ad'}}\nexperiments: {e: {}}", "local files and s3://"),
+        ("datasets: {d: {path: 's3://me:word@lab/d.h5ad'}}\nexperiments: {e: {}}", "Credentials do not belong"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_bad_config_is_refused(config, text, message):
     with pytest.raises(InputError, match=message):

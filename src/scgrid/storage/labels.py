@@ -152,7 +152,7 @@ class LabelTable:
             raise InputError(f"Cell IDs are repeated in {self.name}, with different values: {listing(repeated)}.")
         notes = [f"{self.name} was joined by cell ID, for {matched:,} cells."]
         if matched < len(ids):
-            absent = (ids[at] for at in np.flatnonzero(rows < 0))
+            absent = (ids[at] for at in np.flatnonzero(rows < 0).tolist())
             notes.append(f"{len(ids) - matched:,} cells are not in {self.name}: {listing(absent, 3)}.")
         if surplus := len(table) - matched:
             notes.append(f"{surplus:,} rows of {self.name} are repeats or name no cell of the data.")

@@ -17,6 +17,8 @@ def _location(value: Any, info: ValidationInfo) -> Location:
         raise ValueError(f"Give the path of a file (got {value!r:.80}).")
     if "://" not in str(value):
         return resolve_path(Path(value), info)
+    if "@" in str(value).partition("://")[2].partition("/")[0]:
+        raise ValueError("Credentials do not belong in an address. Set them in the environment.")
     if not str(value).startswith("s3://"):
         raise ValueError(f"scgrid reads local files and s3:// addresses. Download {value} first.")
     return str(value).rstrip("/")

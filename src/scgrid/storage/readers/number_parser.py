@@ -47,7 +47,7 @@ def _number(text: Array, at: int, decimal: int) -> tuple[float, int]:
         if _ZERO <= text[at] <= _NINE:
             digits += 1
             if mantissa < _MOST_DIGITS:
-                mantissa = mantissa * 10 + (np.int64(text[at]) - _ZERO)
+                mantissa = mantissa * 10 + (text[at] - _ZERO)
                 exponent -= in_fraction
             else:
                 exponent += 1 - in_fraction
@@ -61,7 +61,7 @@ def _number(text: Array, at: int, decimal: int) -> tuple[float, int]:
         at += 2 if text[at + 1] == _MINUS or text[at + 1] == _PLUS else 1
         power, start = 0, at
         while _ZERO <= text[at] <= _NINE:
-            power = min(power * 10 + (np.int64(text[at]) - _ZERO), 10_000)
+            power = min(power * 10 + (text[at] - _ZERO), 10_000)
             at += 1
         digits = digits if at > start else 0
         exponent += direction * power

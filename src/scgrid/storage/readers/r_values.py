@@ -95,7 +95,7 @@ class RValue:
             return None
         width, height = map(int, size.numbers())
         if self.kind == "dgCMatrix":
-            return arrays.compressed(*(self[part].numbers() for part in "xip"), (height, width))
+            return arrays.compressed(self["x"].numbers(), self["i"].numbers(), self["p"].numbers(), (height, width))
         if self.kind == "dgTMatrix":
             places = self["j"].numbers(), self["i"].numbers()
             return arrays.in_memory(sparse.coo_array((self["x"].numbers(), places), shape=(height, width)))

@@ -28,11 +28,11 @@ class Spool:
     def add(self, block: Matrix, row: int = 0, column: int = 0) -> None:
         """Place a block with its corner here. Values in the same place add up."""
         block = sparse.csr_array(block, dtype=np.float32)
-        if filled := len(rows := np.flatnonzero(np.diff(block.indptr))):
+        if len(rows := np.flatnonzero(np.diff(block.indptr))):
             start = self._file.seek(0, 2)
-            self._file.write(np.ascontiguousarray(block.data))
+            self._file.write(np.ascontiguousarray(block.data).data)
             self._file.write(block.indices.astype(np.int32) + np.int32(column))
-            pointers = block.indptr[rows[0] : rows[filled - 1] + 2].copy()
+            pointers = block.indptr[rows[0] : rows[-1] + 2].copy()
             self._pieces.append(_Piece(row + int(rows[0]), pointers, start, start + block.data.nbytes))
 
     def values(self, shape: tuple[int, int]) -> Values:

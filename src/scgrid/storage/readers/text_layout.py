@@ -116,7 +116,7 @@ def _decimal_mark(numbers: list[str], separator: str) -> str:
     marked = [word for word in counts if "," in word or "." in word]
     wholes = sum(count for word, count in counts.items() if word.isdecimal() and int(word))
     is_local = separator == ";" or any("," in word for word in marked)
-    if is_local and marked and all(map(_THOUSANDS.fullmatch, marked)) and wholes > sum(map(counts.get, marked)):
+    if is_local and marked and all(map(_THOUSANDS.fullmatch, marked)) and wholes > sum(counts[word] for word in marked):
         raise InputError(f"{marked[0]!r} could be a fraction or thousands. Save the numbers without thousands marks.")
     commas = sum("," in word for word in marked)
     return "," if separator != "," and 2 * commas > len(marked) else "."
