@@ -17,7 +17,6 @@ from scgrid.grid.integration.experiment import IntegrationExperiment
 from scgrid.grid.options import RunOptions
 from scgrid.grid.snakemake import as_method
 from scgrid.grid.variants import Variant, expand_methods
-from scgrid.grid.yaml_file import read_yaml  # noqa: F401
 from scgrid.storage.source import DatasetConfig
 
 _STUDIES: dict[str, type[Experiment]] = {
