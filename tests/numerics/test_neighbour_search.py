@@ -36,7 +36,7 @@ def test_search_is_right_far_from_the_origin(exact_cells):
     np.testing.assert_allclose(search(values, 20, rows, exact_cells=exact_cells).distances, expected, atol=1e-3)
 
 
-def test_the_approximate_search_finds_nearly_all_neighbours_with_a_fifth_of_the_regions(monkeypatch):
+def test_the_approximate_search_finds_nearly_all_neighbours_with_a_third_of_the_regions(monkeypatch):
     monkeypatch.setattr("scgrid.numerics.neighbour_search.REGION_CELLS", 16)
     monkeypatch.setattr("scgrid.numerics.neighbour_search.QUERIES", 1500)
     values = blobs(4000, dimensions=12)[0]

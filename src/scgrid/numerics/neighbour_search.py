@@ -9,8 +9,8 @@ from scgrid.numerics.sampling import group_rows
 from scgrid.numerics.statistics import moments, row_sums
 
 EXACT_CELLS = 30_000
-REGION_CELLS, PROBES_PER_ROOT = 400, 3.5
-"""Above the limit a cell is compared with the cells of its nearest k-means regions, as many as 3.5 times the
+REGION_CELLS, PROBES_PER_ROOT = 400, 5.5
+"""Above the limit a cell is compared with the cells of its nearest k-means regions, as many as 5.5 times the
 root of their number. With a fixed number the error would grow with the cells."""
 QUERIES = 20_000
 
