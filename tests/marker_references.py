@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from scgrid.methods.markers.classifier import top_signatures
 from tests.reference_splits import BARON, REJECTED, ZHENG, classify, paper_method, reference_split
 
 SCINA_TYPES = ["CD14+ Monocyte", "CD19+ B", "CD56+ NK"]
@@ -23,7 +24,8 @@ class Run:
     cells: str = "fold"
     dataset: str = ZHENG
     placeholders: bool = False
-    """The original ran on its own MAST markers, under numbered names. Their alphabetical order sets its weights."""
+    """The original had its MAST markers under placeholder names, whose alphabetical order sets Garnett's weights.
+    They were not recorded; these are `type1` to `type10`."""
 
     def inputs(self, shared):
         """The configured method, its training cells and query, and the original's labels for each of its seeds."""
@@ -43,9 +45,6 @@ class Run:
         train = split.train
         if {"markers", "model"} & settings.keys():  # under other labels, so that the file's own names come out
             train = replace(train, labels=np.full(len(train), "any", dtype=object))
-        if self.method == "garnett" and "model" not in settings:  # the original loses genes without an Ensembl ID
-            unmapped = pd.read_csv(folder / f"{ZHENG}.garnett_unmapped_genes.csv")["gene"]
-            train, query = (cells.take_genes(~pd.Index(cells.genes).isin(unmapped)) for cells in (train, query))
         return paper_method(self.method, **settings), train, query, originals
 
 
@@ -54,6 +53,14 @@ def agreement(method, train, query, originals):
     prediction = classify(method, train, query)
     labels = np.where(prediction.rejected, REJECTED, prediction.labels)
     return float(np.mean([labels == original for original in originals]))
+
+
+def shared_top_markers(shared):
+    """How many of the original MAST's top 20 markers of a population are among ours, on average."""
+    train = reference_split(shared, ZHENG).train
+    original = pd.read_csv(shared / "reference" / "classify" / f"{ZHENG}.mast_markers.csv").groupby("cell_type")["gene"]
+    found = zip(train.coded_labels()[0], top_signatures(train, 20), strict=True)
+    return float(np.mean([original.get_group(name).isin(train.genes[ours.high]).sum() for name, ours in found]))
 
 
 def hs_pbmc(folder):
