@@ -32,6 +32,12 @@ def aligned(sources: dict[str, Filtered], orthologs: InputFile | None) -> tuple[
         selections[name] = selection.with_role("batch", name)
     if pd.concat([selection.cells[["matrix", "row"]] for selection in selections.values()]).duplicated().any():
         raise InputError(f"{listing(sources)} have cells in common, so they cannot be pooled or tested on each other.")
+    scales = sorted({data.dataset.matrix.scale for data in datasets.values()})
+    if len(scales) > 1 and {"log", "log2"} & set(scales):
+        notes.append(
+            f"The data sets are on different scales ({listing(scales)}), which can pass for a batch effect: correctors "
+            "take stored logs as they are. `normalisation: log_cp10k` brings all to one."
+        )
     return selections, notes + gene_notes
 
 

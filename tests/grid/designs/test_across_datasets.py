@@ -61,6 +61,13 @@ def test_donors_of_two_studies_stay_apart(store):
     assert list(case.cells().sizes("group")) == ["a: 1", "a: 2", "b: 1", "b: 2"]
 
 
+def test_pooling_logs_with_counts_is_announced(store):
+    data = studies()
+    assert "different scales" not in notes_of(cases_of(store, data, pool=True, design="integration")[0])
+    data["b"].X = np.log1p(data["b"].X)
+    assert "different scales ('counts', 'log')" in notes_of(cases_of(store, data, pool=True, design="integration")[0])
+
+
 def test_sources_within_one_file(store):
     data = labelled({"junk": 2} | SIZES, batch=["x", "y"])
     assert [case.axes["test"] for case in across(store, data, sources="batches")] == ["y", "x"]
