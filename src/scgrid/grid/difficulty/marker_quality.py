@@ -44,7 +44,9 @@ def _marker_columns(
     markers = read_markers(file)
     labels = Naming.resolve(parents_of(markers), names, populations).labels
     listed = [(labels.get(name), gene) for name, kind in markers.items() for gene in kind.expressed]
-    positions = find_genes([gene for _, gene in listed], genes, source=file.name).positions if listed else []
+    if not listed:
+        return {}
+    positions = find_genes([gene for _, gene in listed], genes, source=file.name).positions
     found = defaultdict(list)
     for (label, _), position in zip(listed, positions, strict=True):
         if label in populations and position >= 0:
