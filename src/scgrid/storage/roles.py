@@ -33,7 +33,8 @@ def likely_labels(annotations: pd.DataFrame) -> list[str]:
 
 def likely_batches(annotations: pd.DataFrame) -> list[str]:
     names = [name for name in candidates(annotations) if _BATCH_LIKE.search(column_key(name))]
-    return sorted(names, key=lambda name: column_key(name) != "batch")
+    # Seurat makes `orig.ident` from the start of each cell's name, which is often no batch.
+    return sorted(names, key=lambda name: (column_key(name) != "batch", name == "orig.ident"))
 
 
 def assign_roles(
