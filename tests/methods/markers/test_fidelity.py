@@ -12,7 +12,7 @@ from tests.reference_splits import DATASETS, REJECTED, final_labels, reference_s
 
 SHORT = {
     "scid, Baron": "two of its mixtures have two peaks, and the original's random start decides between them",
-    "garnett, DE 15, per cell": "two of its five types have under 15 examples, and the names that set their weights are a guess",
+    "garnett, DE 15, per cell": "two types have under 15 examples, and the names that set their weights are a guess",
     "garnett, DE 15": "as for its labels per cell",
 }
 

@@ -68,7 +68,7 @@ class CellBlast(Classifier):
                 kept = significance.p_values(query.matrix, centres, cells, hits) <= self.p_value
             votes = np.zeros((2, len(query), len(populations)))
             np.add.at(votes, (kept.astype(int), cells, codes[hits]), 1)
-            return _majority(*votes, populations)
+            return _majority(votes[0], votes[1], populations)
 
         return predict
 

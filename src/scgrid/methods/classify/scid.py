@@ -59,7 +59,7 @@ class ScId(Classifier):
                 matched = matches[:, code] = posteriors[:, code] >= self.posterior
                 if matched.sum() > 1 and np.ptp(scores[matched]) > 0:
                     standing[:, code] = (scores - scores[matched].mean()) / scores[matched].std(ddof=1)
-            rejected = ~matches.any(axis=1)
+            rejected = matches.sum(axis=1) == 0
             best = np.where(rejected, posteriors.argmax(axis=1), np.where(matches, standing, -np.inf).argmax(axis=1))
             return Prediction(populations[best], posteriors[np.arange(len(best)), best], rejected)
 

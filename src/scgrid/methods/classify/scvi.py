@@ -67,8 +67,8 @@ class Scanvi(Classifier, ScviMethod):
             found = self._probabilities(data)
             probabilities = np.zeros((len(labels), len(populations)))
             probabilities[np.ix_(rows, found.columns.astype(int))] = found.to_numpy()
-            best = Prediction.from_scores(probabilities[len(train) :], populations)
-            return replace(best, rejected=best.confidence == 0)
+            asked = probabilities[len(train) :]
+            return replace(Prediction.from_scores(asked, populations), rejected=asked.sum(axis=1) == 0)
 
         return predict
 

@@ -1,7 +1,7 @@
 """Cell BLAST's view of a cell: its embedding, a cloud of noisy ones, and the distance between two such clouds."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -32,8 +32,8 @@ class Clouds(NamedTuple):
     draws: Array
     """Cells x models x draws x dimensions."""
 
-    def take(self, rows: Array) -> Self:
-        return self._make(part[rows] for part in self)
+    def take(self, rows: Array) -> "Clouds":
+        return Clouds(self.centres[rows], self.draws[rows])
 
 
 def embed(matrix: Matrix, encoders: list[Encoder]) -> Array:
