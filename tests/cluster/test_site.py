@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.cluster.chaos import Chaos, Gate
-from tests.cluster.network import IS_ROOT, Network, command_line, has_namespaces, kill, tree
+from tests.cluster.network import IS_ROOT, Network, command_line, has_namespaces, kill, once, tree
 from tests.cluster.site import JOBS, MLFLOW, RAY, RAY_HEAD, Site, furnish
 from tests.support import SCGRID, scores, wait_until
 
@@ -92,6 +92,16 @@ def test_a_folder_that_the_nodes_cannot_see_is_refused_and_the_status_comes_back
     command = [*SCGRID, "submit", "grid.yaml", "--out", site.desk / "unseen", "--address", JOBS]
     assert f"it does not see {site.desk}/unseen" in site.network.run(*command, status=2, cwd=site.desk)
     assert not (site.desk / "unseen").exists()
+
+
+def test_ctrl_c_on_submit_stops_the_job_and_its_tasks(site):
+    gate = Gate(site.network.folder / "job-gate")
+    gate.write_config(site.desk / "stopped.yaml", 1)
+    command = [*SCGRID, "submit", "stopped.yaml", "--out", "s3://lab/stopped", "--address", JOBS]
+    follower = once(site.network.start("env", "--default-signal", *command, cwd=site.desk), gate.starts)
+    follower.send_signal(signal.SIGINT)
+    assert follower.wait(60) == 130, follower.log.read_text()
+    wait_until(lambda: not any("-m scgrid" in command_line(process) for process in site.network.processes()), 60)
 
 
 def test_dask_gives_the_serial_scores(site, dask_worker, serial_scores, gpu_grid):
