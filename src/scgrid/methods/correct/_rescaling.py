@@ -21,4 +21,4 @@ def rescaled(matrix: Matrix, codes: Array, shifts: Array, factors: Array | None 
 
 def rescaling_cost(shape: Shape) -> Cost:
     values, parameters = shape.cells * shape.genes, len(shape.batch_sizes) * shape.genes
-    return Cost(seconds=2e-9 * values + 2e-7 * parameters, memory_mb=4e-6 * values + 1.2e-4 * parameters)
+    return Cost(seconds=5e-9 * values + 2e-7 * parameters, memory_mb=4e-6 * values + 1.2e-4 * parameters)
