@@ -1,6 +1,6 @@
 """Novelty rejection against `svm_rejection`: unseen populations, batch effects, and time against cells.
 
-python -m benchmarks.novelty [unseen] [batches] [scale[=CELLS]] [only=DATASET,...]
+python -m benchmarks.novelty [unseen] [natural] [batches] [scale[=CELLS]] [only=DATASET,...]
 """
 
 import sys
@@ -52,11 +52,21 @@ def means(rows):
     return {name: float(np.nanmean([row[name] for row in rows])) for name in rows[0]}
 
 
-def each_population_left_out(cells):
-    """Splits like those of the design `unseen_populations`."""
+def dealt(codes, folds):
+    return np.argsort(np.lexsort((np.random.default_rng(0).random(len(codes)), codes))) % folds
+
+
+def at_natural_shares(cells):
+    """The query is a fifth of the cells, so the hidden population is as rare in it as in the data."""
     populations, codes = cells.coded_labels()
-    order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
-    folds = np.argsort(order) % max(len(populations), 5)
+    tests = [(code, dealt(codes, 5) == code % 5) for code in range(len(populations))]
+    return means([outcome(cells.take_cells(~test & (codes != code)), cells.take_cells(test)) for code, test in tests])
+
+
+def each_population_left_out(cells):
+    """Splits like those of the design `unseen_populations`: the query has all of the hidden population."""
+    populations, codes = cells.coded_labels()
+    folds = dealt(codes, max(len(populations), 5))
     tests = [(codes == code) | (folds == code) for code in range(len(populations))]
     return means([outcome(cells.take_cells(~test), cells.take_cells(test)) for test in tests])
 
@@ -77,7 +87,7 @@ def table(measure, names):
         rows = []
         for name in (name for name in group if name in names):
             cells = read(name)
-            if measure is each_population_left_out or len(cells.coded_batches()[0]) > 1:
+            if measure is not new_batch or len(cells.coded_batches()[0]) > 1:
                 rows.append(measure(cells))
                 yield {"data": name, "use": use} | rows[-1]
         if rows:
@@ -95,10 +105,13 @@ def growth(largest):
 if __name__ == "__main__":
     options = dict(word.partition("=")[::2] for word in sys.argv[1:])
     names = options.pop("only", ",".join(TUNED_ON + HELD_BACK)).split(",")
-    options = options or dict.fromkeys(("unseen", "batches", "scale"))
-    if "unseen" in options:
-        print_rows(table(each_population_left_out, names))
-    if "batches" in options:
-        print_rows(table(new_batch, names))
+    options = options or dict.fromkeys(("unseen", "natural", "batches", "scale"))
+    for option, measure in {
+        "unseen": each_population_left_out,
+        "natural": at_natural_shares,
+        "batches": new_batch,
+    }.items():
+        if option in options:
+            print_rows(table(measure, names))
     if "scale" in options:
         print_rows(growth(int(options["scale"] or 1_000_000)))

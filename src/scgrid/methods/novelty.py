@@ -27,7 +27,8 @@ PRIOR_CELLS, RIDGE = 50, 0.5
 """How far a population's covariance is drawn to the common one, and to a sphere."""
 FEWEST_CELLS = 5
 """Of a population in the query, for it to tell of a batch effect."""
-BATCH_RATIO, SAME_DIRECTION = 1.1, 0.6
+BATCH_RATIO, MOST_ABOVE_MEDIAN, SAME_DIRECTION = 1.1, 1.3, 0.6
+"""Limits on ratios of query to training scores, and on the cosine of a population's two positions."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,11 @@ class _Reference:
             return none
         shift = _common_part(offsets)
         ratios = self._ratios(query - shift).filter(offsets.index)
-        return shift, max(1.0, ratios.quantile(0.75, interpolation="lower")) if len(ratios) > 1 else 1.0
+        if len(ratios) < 2:
+            return shift, 1.0
+        # Most populations should pass, but the highest ratios may be those of a new one in their midst.
+        median, upper = ratios.quantile([0.5, 0.75], interpolation="lower")
+        return shift, max(1.0, min(upper, MOST_ABOVE_MEDIAN * median))
 
     def _ratios(self, query: Array) -> pd.Series:
         """By population, the median score of the query cells nearest to it over that of its own cells."""

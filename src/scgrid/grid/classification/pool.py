@@ -1,6 +1,5 @@
 """The task that scores the predictions of all splits together, as the first study does."""
 
-import numpy as np
 import pandas as pd
 
 from scgrid.core.types import Array
