@@ -46,7 +46,7 @@ def condensed_correlation_distances(values: Array) -> Array:
     distances, filled = np.empty(len(rows) * (len(rows) - 1) // 2), 0
     for part in row_slices(len(rows), len(rows)):
         block = rows[part] @ rows[part.start :].T
-        above = block[~np.tri(*block.shape, dtype=bool)]
+        above = block[~np.tri(len(block), block.shape[1], dtype=np.bool_)]
         distances[filled : filled + len(above)] = np.maximum(1 - above, 0)
         filled += len(above)
     return distances

@@ -13,7 +13,7 @@ def rescaled(matrix: Matrix, codes: Array, shifts: Array, factors: Array | None 
     output = np.empty(matrix.shape, np.float32)
     shifts = shifts.astype(np.float32)
     factors = None if factors is None else factors.astype(np.float32)
-    for rows in row_slices(*matrix.shape, CACHED_VALUES):
+    for rows in row_slices(len(output), output.shape[1], CACHED_VALUES):
         block = dense(matrix[rows])
         np.add(block if factors is None else block * factors[codes[rows]], shifts[codes[rows]], out=output[rows])
     return output

@@ -49,7 +49,7 @@ def find_anchors(first: ScaledBatch, second: ScaledBatch, *, dimensions: int, k_
             f"{len(genes)} genes vary in both {first.name!r} and {second.name!r}, too few for {dimensions} dimensions"
         )
     scaled = first.z_scores(genes), second.z_scores(genes)
-    vectors = _canonical_vectors(*(unit_rows(values, centre=True) for values in scaled), dimensions)
+    vectors = _canonical_vectors(unit_rows(scaled[0], centre=True), unit_rows(scaled[1], centre=True), dimensions)
     genes = genes[_filter_genes(scaled[0].T @ vectors[0] + scaled[1].T @ vectors[1])]
     one, two = (unit_rows(side.astype(np.float64)) for side in vectors)
     k = max(k_anchor, SCORE_NEIGHBOURS)

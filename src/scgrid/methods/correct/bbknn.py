@@ -53,7 +53,7 @@ class Bbknn(Corrector):
         pcs = np.ascontiguousarray(pcs, np.float64)
         points = unit_rows(pcs) if self.metric == "angular" else pcs
         members = batch_rows(cells).values()
-        indices = np.empty((len(pcs), len(members), self.k), np.int32)
+        indices: Array = np.empty((len(pcs), len(members), self.k), np.int32)
         for batch, rows in enumerate(members):
             if self._is_exact(len(rows)):
                 indices[:, batch] = rows[nearest(points[rows], self.k, points).indices]
