@@ -100,9 +100,9 @@ def mutual_information(counts: Array) -> Array:
 def _indicators(values: Matrix) -> Matrix:
     """A constant column, then a column for each of a gene's bins but its lowest that occurs."""
     values = dense(values)
-    bins = np.sum([values > edge for edge in BIN_EDGES], axis=0, dtype=np.uint8)
+    bins = np.array([values > edge for edge in BIN_EDGES]).sum(axis=0, dtype=np.uint8)
     lowest = bins.min(axis=0)
     indicators = np.stack([(bins == level) & (lowest < level) for level in range(1, len(BIN_EDGES) + 1)], axis=2)
-    indicators = indicators.reshape(len(bins), -1)
-    columns = np.column_stack([np.ones(len(bins), bool), indicators[:, indicators.any(axis=0)]])
+    indicators = indicators.reshape(len(values), -1)
+    columns = np.column_stack([np.ones(len(values), bool), indicators[:, indicators.any(axis=0)]])
     return sparse.csr_array(columns).astype(np.float32)
