@@ -5,6 +5,7 @@ import anndata
 import h5py
 import numpy as np
 import pytest
+import zarr
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -12,7 +13,9 @@ from scipy import sparse
 from scgrid.core.errors import InputError
 from scgrid.storage.readers import arrays, files, formats, spool
 from scgrid.storage.store import Store
+from tests.grid.classification.inline import run_inline
 from tests.storage.samples import WRITERS, cells, genes, labels, notes, read, small, tenx_group, values, written
+from tests.support import TYPES, plan_of, scores
 
 pytestmark = pytest.mark.filterwarnings("ignore:Writing zarr v2", "ignore:.*names are not unique")
 
@@ -26,13 +29,31 @@ def tiny_blocks(monkeypatch):
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_stored_matrix(store, tmp_path, name, tiny_blocks):
-    """Tasks see only the stored matrix and the labels, so equal keys mean equal scores."""
     data = small()
     data.obs[["cell_type"]].sample(frac=1, random_state=0).to_csv(tmp_path / "labels.csv")
     found = read(store, written(data, tmp_path, name), "classify", labels=tmp_path / "labels.csv")
     assert found.matrix.key == read(store, data).matrix.key
     assert np.array_equal(values(store, found), data.X.toarray())
     assert labels(found) == data.obs["cell_type"].tolist()
+
+
+def test_the_same_cells_give_the_same_tasks_and_scores(tmp_path):
+    """Each format has its own folder, so that none finds another's results."""
+    data = small(60, 8)
+    data.obs["cell_type"] = data.obs["cell_type"].astype("category").cat.reorder_categories(TYPES[::-1])
+    data.obs.sample(frac=1, random_state=0).to_csv(tmp_path / "labels.csv")
+    keys, tables = [], []
+    for name in ("csr.h5ad", "uint8.h5ad", "genes.tsv.gz", "v3", "data.loom"):
+        dataset = {"path": written(data, tmp_path, name), "label": "cell_type", "batch": "batch"}
+        dataset |= {} if name.endswith("h5ad") else {"labels": tmp_path / "labels.csv"}
+        config = {"datasets": {"data": dataset}, "experiments": {"main": {"methods": ["nmc"]}}}
+        with Store.claim(tmp_path / f"{name}.out") as store:
+            keys.append(set(plan_of(store, config)[1]))
+            if name in ("csr.h5ad", "genes.tsv.gz"):
+                tables.append(scores(run_inline(store, config).results))
+    assert all(own == keys[0] for own in keys)
+    assert tables[0].between(0.4, 0.99).any()
+    assert tables[0].equals(tables[1])
 
 
 @pytest.mark.parametrize("name", ["csr.h5ad", "v3.h5", "data.loom", "genes.tsv.gz", "cells.csv", "v2", "v3"])
@@ -64,6 +85,23 @@ def test_a_missing_zarr_chunk_is_refused(store, tmp_path, name, chunk):
     next(file for file in (path / chunk, path / array / "c" / key.replace(".", "/")) if file.exists()).unlink()
     with pytest.raises(InputError, match=f"chunks are missing: '{array}"):
         read(store, path)
+
+
+@pytest.mark.parametrize(("column", "array"), [("cell_type", "cell_type/codes"), ("donor", "donor")])
+def test_a_column_that_may_have_lost_a_chunk_is_refused_where_it_is_used(store, tmp_path, column, array):
+    data = small()
+    data.obs["donor"] = np.arange(40) % 3 + 1.0
+    data.obs[[column]].to_csv(tmp_path / "labels.csv")
+    path = written(data, tmp_path, "csr.zarr")
+    group = zarr.open_group(path, mode="a", use_consolidated=False)
+    old = group[f"obs/{array}"]
+    group.create_array(f"obs/{array}", data=old[:], chunks=(10,), attributes=dict(old.attrs), overwrite=True)
+    zarr.consolidate_metadata(path)
+    next(file for file in (path / "obs" / array).rglob("2")).unlink()
+    assert plan_of(store, path, label="batch", methods="nmc")
+    with pytest.raises(InputError, match=f"chunks are missing from the column '{column}'"):
+        plan_of(store, path, label=column, methods="nmc")
+    assert read(store, path, labels=tmp_path / "labels.csv").column(column).nunique() == 3
 
 
 def test_zarr_columns_of_zeros_are_not_taken_for_lost(store, tmp_path):

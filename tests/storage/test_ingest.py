@@ -9,7 +9,7 @@ from scipy import sparse
 from scgrid.core.errors import InputError
 from scgrid.storage.matrices import read_matrix, write_matrix
 from scgrid.storage.readers import arrays
-from scgrid.storage.scale import ScaleEvidence
+from scgrid.storage.scale import Reading, ScaleEvidence
 from tests.storage.samples import cells, genes, labels, logged, notes, read, small, values, written
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*names are not unique")
@@ -22,6 +22,14 @@ SCALED = {
     "log cp10k, some genes": ("log", lambda counts: logged(counts)[:, :100]),
     "log2 tpm": ("log2", lambda counts: logged(counts, 2, 1e6)),
     "log2 by size factor, some genes": ("log2", lambda counts: logged(counts, 2, 500)[:, :100]),
+    "log2, two decimals": ("log2", lambda counts: logged(counts, 2, 500)[:, :100].round(2)),
+    "log2, shallow cells": ("log2", lambda counts: logged(np.minimum(counts, 2), 2, 500)[:, :100]),
+    "small unlogged values, shallow cells": (
+        "linear",
+        lambda counts: np.expm1(logged(counts.clip(0, 2), total=99))[:, :100],
+    ),
+    "log10": ("log10", lambda counts: logged(counts, 10)[:, :100]),
+    "rounded cpm": ("linear", lambda counts: np.rint(counts / counts.sum(axis=1, keepdims=True) * 1e6)),
     "log1p": ("log", np.log1p),
     "log2p1": ("log2", lambda counts: np.log2(1 + counts)),
 }
@@ -36,7 +44,45 @@ def test_the_scale_is_told_from_the_values(name, seed, step):
     evidence = ScaleEvidence(30)
     for start in range(0, 30, step):
         evidence.add(matrix[start : start + step])
-    assert evidence.scale() == expected
+    evidence.refuse_mixture()
+    assert evidence.reading() == Reading(expected)
+
+
+def test_a_guess_or_a_stated_scale_that_the_values_contradict_is_announced(store):
+    data = small()
+    assert "the values look like counts" in notes(read(store, data, scale="linear"))
+    data.X = logged(data.X)
+    assert "guess" not in notes(read(store, data))
+    assert "as stated, although the values look like log)" in notes(read(store, data, scale="log2"))
+    data.X = np.random.default_rng(0).gamma(2, 1, data.shape)
+    assert "ln(1+x); a guess" in notes(read(store, data))
+
+
+def test_log10_becomes_the_natural_log(store):
+    data = small()
+    expected, data.X = logged(data.X), sparse.csr_matrix(logged(data.X, 10))
+    found = read(store, data)
+    assert (found.matrix.scale, "converted from log10" in notes(found)) == ("log", True)
+    np.testing.assert_allclose(values(store, found), expected, rtol=1e-6)
+    assert np.array_equal(data.X.toarray(), logged(small().X, 10))
+
+
+def test_a_stated_scale_picks_the_slot_that_fits_it(store):
+    data = small()
+    data.X, data.layers["cpm"] = logged(data.X), np.expm1(logged(data.X, total=1e6))
+    assert "those of cpm" in notes(read(store, data, scale="linear"))
+    data.X, data.layers["cpm"] = data.layers["cpm"], data.X
+    assert "those of cpm" in notes(read(store, data, scale="log"))
+
+
+def test_plain_counts_go_before_a_tools_and_fewer_genes_are_mentioned(store, tmp_path):
+    data = small()
+    data.raw = AnnData(logged(data.X), obs=data.obs, var=data.var)
+    data.layers.update(SCT=data.X * 2, ambient=data.X * 3, counts=data.X)
+    data.X = z_scored(data)
+    found = notes(read(store, written(data[:, :20].copy(), tmp_path, "csr.h5ad")))
+    assert "those of counts" in found
+    assert "counts has only 20 genes, and raw has 30" in found
 
 
 def z_scored(data):
@@ -89,6 +135,9 @@ def test_cells_on_different_scales_are_refused(store):
     with pytest.raises(InputError, match="different scales: of 60 sampled, 20 look logged"):
         read(store, data)
     assert read(store, data, scale="linear").matrix.scale == "linear"
+    data.X = np.vstack([logged(small(40, 200).X, 2, 1e6), data.X[40:]])
+    with pytest.raises(InputError, match="40 look like log2 and 20 like log"):
+        read(store, data)
 
 
 def test_large_values_cannot_be_declared_logs(store):

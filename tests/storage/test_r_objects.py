@@ -36,6 +36,11 @@ object <- s4("Seurat", assays = list(ADT = shuffled, RNA = shuffled), meta.data 
 note <- "beside it"
 save(object, note, file = "seurat3.RData")
 
+# Seurat 2 keeps the counts of cells that were filtered out.
+unfiltered <- cbind(gone = 1, dense[, 40:1])
+saveRDS(s4("seurat", raw.data = as.data.frame(unfiltered), data = log1p(counts), scale.data = dense - 1,
+  meta.data = obs, ident = setNames(factor(1:40 %% 4), rownames(obs)), assay = list()), "seurat2.rds")
+
 odd <- seq(1, 40, 2)
 map <- function(names, ...) `rownames<-`(cbind(...), names)
 split <- s4("Assay5",
@@ -59,12 +64,18 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "name", ["dense.rds", "triplets.rds", "frame.rds", "old_sce.rds", "seurat3.RData", "seurat5.rds"]
+    "name", ["dense.rds", "triplets.rds", "frame.rds", "old_sce.rds", "seurat2.rds", "seurat3.RData", "seurat5.rds"]
 )
 def test_every_object_gives_the_same_cells(store, folder, name):
     found, data = read(store, folder / name), small()
     assert np.array_equal(values(store, found), data.X.toarray())
+    assert found.matrix.key == read(store, data).matrix.key
     assert (cells(store, found), genes(store, found)) == (list(data.obs_names), list(data.var_names))
+
+
+def test_seurat_2_has_identities_and_normalised_values(store, folder):
+    found = read(store, folder / "seurat2.rds", label="ident", layer="data")
+    assert (labels(found), found.matrix.scale) == (["1", "2", "3", "0"] * 10, "log")
 
 
 def test_a_batchbench_object_needs_no_flags(store, folder):

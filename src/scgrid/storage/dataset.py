@@ -53,8 +53,15 @@ class Dataset:
     gene_annotations: pd.DataFrame
     notes: tuple[str, ...]
     """What was dropped, matched or assumed in reading it."""
+    doubtful_columns: tuple[str, ...] = ()
+    """Those of a zarr store with absent chunks. They are refused only if they are used."""
 
     def column(self, name: str) -> pd.Series:
         if name not in self.annotations:
             raise InputError(f"Data set {self.name!r}: {unknown('column', name, self.annotations)}")
+        if name in self.doubtful_columns:
+            raise InputError(
+                f"Data set {self.name!r}: chunks are missing from the column {name!r}. Copy the store again. "
+                "If they held only zeros or the first category, save it as h5ad, or give the column with --labels."
+            )
         return self.annotations[name]

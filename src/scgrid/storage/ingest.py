@@ -56,7 +56,9 @@ def ingest(store: Store, name: str, config: DatasetConfig, task: TaskKind | None
         config, assumed = assign_roles(config, annotations, beside, task)
     except InputError as error:
         raise InputError(f"Data set {name!r}: {error}") from None
-    return Dataset(name, config, matrix, annotations, store.table(receipt["gene_annotations"]), (*notes, *assumed))
+    doubtful = tuple(column for column in receipt["doubtful_columns"] if column not in beside)
+    genes = store.table(receipt["gene_annotations"])
+    return Dataset(name, config, matrix, annotations, genes, (*notes, *assumed), doubtful)
 
 
 def short_name(location: Location) -> str:
@@ -168,6 +170,7 @@ def _read(store: Store, parts: list[Part], config: DatasetConfig) -> dict[str, A
         "annotations": store.put_table(annotations) if len(annotations.columns) else None,
         "gene_annotations": store.put_table(genes),
         "notes": reading_notes + notes,
+        "doubtful_columns": [column for part in parts for column in part.source.doubtful_columns],
         "files": [
             {
                 "name": part.name,

@@ -18,7 +18,7 @@ from scgrid.storage.annotations import as_text, names_index
 from scgrid.storage.dataset import DATA, StoredMatrix
 from scgrid.storage.matrices import write_sparse
 from scgrid.storage.readers.contents import Slot, Source
-from scgrid.storage.scale import LARGEST_LOG, SCALE_NAMES, ScaleEvidence
+from scgrid.storage.scale import LARGEST_LOG, SCALE_NAMES, TO_NATURAL_LOG, ScaleEvidence
 from scgrid.storage.slots import LOGCOUNTS
 from scgrid.storage.store import Store
 
@@ -36,6 +36,7 @@ class Part:
     """Those still to try."""
     faults: list[str] = field(default_factory=list)
     """Why better ones were given up."""
+    is_log10: bool = False
 
     @property
     def slot(self) -> Slot:
@@ -45,6 +46,10 @@ class Part:
 class _UnusableSlot(Exception):
     def __init__(self, part: Part, fault: str) -> None:
         self.part, self.fault = part, f"{part.slots[0]} {fault}"
+
+
+class _FoundLog10(Exception):
+    """The values must be written again, as natural logs."""
 
 
 @contextmanager
@@ -72,6 +77,8 @@ def take_in(
             genes, columns, notes = _shared_genes(parts)
             matrix, scale_notes = _write(store, parts, columns, cells, genes[GENE_NAME], scale)
             return matrix, genes, scale_notes + notes
+        except _FoundLog10:
+            continue
         except _UnusableSlot as unusable:
             part = unusable.part
             part.faults.append(unusable.fault)
@@ -111,6 +118,8 @@ def _checked_blocks(part: Part, evidence: ScaleEvidence) -> Iterator[Matrix]:
             with np.errstate(over="ignore"):
                 block = sparse.csr_array(given.astype(np.float32, copy=False))
             block.sum_duplicates()
+            if part.is_log10:
+                block.data = block.data * np.float32(TO_NATURAL_LOG["log10"])
             smallest, largest = block.data.min(initial=1), block.data.max(initial=0)
             if not (smallest >= 0 and largest < np.inf):
                 raise _UnusableSlot(part, _fault(block, part, row))
@@ -135,23 +144,54 @@ def _fault(block: Matrix, part: Part, first_row: int) -> str:
 def _scale(parts: list[Part], evidence: list[ScaleEvidence], stated: Scale | None) -> tuple[Scale, list[str]]:
     scales, notes = {}, []
     for part, seen in zip(parts, evidence, strict=True):
-        slot = part.slots[0]
-        with reading(part.where):
-            if stated in ("log", "log2") and seen.largest > 2 * LARGEST_LOG:
-                raise InputError(f"{slot} has values up to {seen.largest:,.0f}, so it cannot be on the {stated} scale.")
-            scale = scales[part.name] = stated or seen.scale("log2" if slot == LOGCOUNTS else "log")
-        how = "as stated" if stated else "told from the values; --scale overrides it"
-        others = [name for name in part.source.slots if name != slot]
-        note = f"The values are those of {slot}, on the {scale} scale ({SCALE_NAMES[scale]}; {how})."
-        notes += [note + (f" --layer can choose {listing(others)} instead." if others else "")]
-        notes += [f"Not used: {fault}." for fault in part.faults]
-        if stated == "counts" and not seen.whole:
-            notes.append(f"{slot} holds fractions, although it was declared to be counts.")
+        scales[part.name], how = _stated_scale(part, seen, stated) if stated else _found_scale(part, seen)
+        notes += _slot_notes(part, scales[part.name], how)
     kinds = set(scales.values())
     if len(kinds) > 1 and kinds != {"counts", "linear"}:
         found = ", ".join(f"{name} is {scale}" for name, scale in scales.items())
         raise InputError(f"The files are on different scales: {found}. Put them on one, or choose a --layer.")
     return kinds.pop() if len(kinds) == 1 else "linear", list(dict.fromkeys(notes))
+
+
+def _found_scale(part: Part, seen: ScaleEvidence) -> tuple[Scale, str]:
+    if part.is_log10:
+        return "log", "converted from log10(1+x), which was told from the values; --scale overrides it"
+    with reading(part.where):
+        seen.refuse_mixture()
+    found = seen.reading("log2" if part.slots[0] == LOGCOUNTS else "log")
+    if found.scale == "log10":
+        part.is_log10 = True
+        raise _FoundLog10
+    if found.is_guess:
+        return found.scale, (
+            f"a guess: the values are fractions up to {seen.largest:.3g}, but do not show whether or to which base "
+            "they were logged. Check it, and state it with --scale log, log2 or linear"
+        )
+    return found.scale, "told from the values; --scale overrides it"
+
+
+def _stated_scale(part: Part, seen: ScaleEvidence, stated: Scale) -> tuple[Scale, str]:
+    if stated in TO_NATURAL_LOG and seen.largest > 2 * LARGEST_LOG:
+        raise InputError(
+            f"Cannot use {part.where}: {part.slots[0]} has values up to {seen.largest:,.0f}, "
+            f"so it cannot be on the {stated} scale."
+        )
+    if stated == "counts" and not seen.whole:
+        return stated, "as stated, although it holds fractions"
+    found = seen.reading()
+    differs = not found.is_guess and found.scale != stated
+    return stated, "as stated" + f", although the values look like {found.scale}" * differs
+
+
+def _slot_notes(part: Part, scale: Scale, how: str) -> list[str]:
+    slot, genes = part.slots[0], len(part.slot.genes)
+    others = [name for name in part.source.slots if name != slot]
+    note = f"The values are those of {slot}, on the {scale} scale ({SCALE_NAMES[scale]}; {how})."
+    notes = [note + f" --layer can choose {listing(others)} instead." * bool(others)]
+    for name in part.slots[1:]:
+        if (more := len(part.source.slots[name].genes)) > genes:
+            notes.append(f"{slot} has only {genes:,} genes, and {name} has {more:,}. --layer {name} uses those.")
+    return notes + [f"Not used: {fault}." for fault in part.faults]
 
 
 def _write(

@@ -1,11 +1,15 @@
 """Telling from the values whether they are counts, normalised or logged."""
 
 from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from scgrid.core.errors import InputError
 from scgrid.core.types import Array, Matrix, Scale
+
+FoundScale: TypeAlias = Scale | Literal["log10"]
 
 # log2(1 + a million) is just under 20, and no usual normalisation has a larger total.
 LARGEST_LOG = 20.0
@@ -13,10 +17,19 @@ LARGEST_NATURAL_LOG = float(np.log1p(1e6)) + 0.01
 SAMPLED_CELLS = 1000
 SCALE_NAMES: dict[Scale, str] = {
     "counts": "raw counts",
-    "linear": "unlogged, but not whole counts",
+    "linear": "unlogged, but not raw counts",
     "log": "ln(1+x)",
     "log2": "log2(1+x)",
 }
+TO_NATURAL_LOG: dict[FoundScale, float] = {"log": 1.0, "log2": float(np.log(2)), "log10": float(np.log(10))}
+_FRACTIONAL: tuple[FoundScale, ...] = ("linear", *TO_NATURAL_LOG)
+
+
+@dataclass(frozen=True)
+class Reading:
+    scale: FoundScale
+    is_guess: bool = False
+    """Only the size of the values speaks for it."""
 
 
 class ScaleEvidence:
@@ -32,70 +45,86 @@ class ScaleEvidence:
     def add(self, block: Matrix) -> None:
         """The next CSR rows, which hold positive values only."""
         self.largest = max(self.largest, float(block.data.max(initial=0)))
-        self.whole = self.whole and bool((block.data == np.rint(block.data)).all())
+        self.whole = self.whole and is_whole(block.data)
         for row in range(-self._seen % self._step, block.shape[0], self._step):
             if len(values := block.data[block.indptr[row] : block.indptr[row + 1]]):
                 self._sample.append(values.astype(np.float64))
         self._seen += block.shape[0]
 
-    def scale(self, usual_log: Scale = "log") -> Scale:
+    def reading(self, usual_log: Scale = "log") -> Reading:
         """`usual_log` is taken for logged values whose base does not show."""
         if self.whole:
-            return "counts"
-        votes = Counter(map(_cell_scale, self._sample))
-        self._refuse_mixture(votes)
-        if self.largest > LARGEST_LOG or self._equal_totals("linear", 1e-4):
-            return "linear"
-        for scale in ("log", "log2"):
-            if self._equal_totals(scale, 1e-3):
-                return scale
-        votes["linear"] += votes.pop("counts", 0)
-        best = max(("log", "log2", "linear"), key=votes.__getitem__)
-        if 4 * votes[best] > len(self._sample):
-            return best  # type: ignore[return-value]
-        return "log2" if self.largest > LARGEST_NATURAL_LOG else usual_log
+            return Reading("linear" if self._is_rounded_cpm() else "counts")
+        if self.largest > LARGEST_LOG:
+            return Reading("linear")
+        for scale in _FRACTIONAL:
+            totals = self._totals(scale)
+            # The sums of logs are alike too, so unlogged values must agree more closely.
+            if len(totals) > 1 and np.ptp(totals) <= (1e-4 if scale == "linear" else 1e-2) * totals.mean():
+                return Reading(scale)
+        telling = [values for values in self._sample if np.ptp(values)]
+        votes = Counter(scale for values in telling for scale in _FRACTIONAL if _multiples(values, scale))
+        best = max(_FRACTIONAL, key=votes.__getitem__)
+        if votes[best] >= max(3, len(telling) / 3):
+            return Reading(best)
+        return Reading("log2" if self.largest > LARGEST_NATURAL_LOG else usual_log, is_guess=True)
 
-    def _equal_totals(self, scale: str, tolerance: float) -> bool:
-        totals = np.array([_unlogged(values, scale).sum() for values in self._sample])
-        return len(totals) > 1 and bool(np.ptp(totals) <= tolerance * totals.mean())
-
-    def _refuse_mixture(self, votes: Counter[str]) -> None:
+    def refuse_mixture(self) -> None:
         """Studies are often joined before one of them is normalised."""
-        logged = votes["log"] + votes["log2"]
-        if not votes["linear"]:
-            logged += votes["small fractions"]
-        unlogged = votes["counts"] + sum(
-            values.max() > LARGEST_LOG and not _is_whole(values) for values in self._sample
-        )
+        if self.whole:
+            return
+        votes = Counter(map(_cell_scale, self._sample))
+        logged = sum(votes[scale] for scale in TO_NATURAL_LOG) + (0 if votes["linear"] else votes["small fractions"])
+        unlogged = votes["counts"] + sum(values.max() > LARGEST_LOG and not is_whole(values) for values in self._sample)
+        (first, most), (second, fewer) = Counter({scale: votes[scale] for scale in TO_NATURAL_LOG}).most_common(2)
         if min(logged, unlogged) >= max(5, 0.02 * len(self._sample)):
-            raise InputError(
-                f"its cells are on different scales: of {len(self._sample):,} sampled, {logged:,} look logged and "
-                f"{unlogged:,} do not. Put them on one scale, or state it with --scale."
-            )
+            found = f"{logged:,} look logged and {unlogged:,} do not"
+        elif fewer >= max(5, 0.05 * len(self._sample)) and not votes["linear"]:
+            found = f"{most:,} look like {first} and {fewer:,} like {second}"
+        else:
+            return
+        raise InputError(
+            f"its cells are on different scales: of {len(self._sample):,} sampled, {found}. "
+            "Put them on one scale, or state it with --scale."
+        )
+
+    def _totals(self, scale: FoundScale) -> Array:
+        return np.array([_unlogged(values, scale).sum() for values in self._sample])
+
+    def _is_rounded_cpm(self) -> bool:
+        """Counts that were thinned to a million would hit it exactly."""
+        totals = self._totals("linear")
+        return len(totals) > 1 and bool(np.ptp(totals) and np.allclose(totals, 1e6, rtol=0.02))
+
+
+def is_whole(values: Array) -> bool:
+    return bool((values == np.rint(values)).all())
 
 
 def _cell_scale(values: Array) -> str:
-    if _is_whole(values):
+    """Only what one cell shows beyond chance."""
+    if is_whole(values):
         # log2(1 + x) of a few ones and threes is whole too.
         return "counts" if values.max() > LARGEST_LOG or len(np.unique(values)) > 3 else "unclear"
-    if values.max() > LARGEST_LOG or _multiples_of_smallest(values):
+    if values.max() > LARGEST_LOG or _multiples(values, "linear") > 1:
         return "linear"
-    fitting = [scale for scale in ("log", "log2") if _multiples_of_smallest(_unlogged(values, scale))]
+    fitting = [scale for scale in TO_NATURAL_LOG if _multiples(values, scale) > 1]
     if len(fitting) == 1:
         return fitting[0]
     return "small fractions" if np.mean(values == np.rint(values)) < 0.1 else "unclear"
 
 
-def _is_whole(values: Array) -> bool:
-    return bool((values == np.rint(values)).all())
+def _unlogged(values: Array, scale: FoundScale) -> Array:
+    return values if scale == "linear" else np.expm1(values * TO_NATURAL_LOG[scale])
 
 
-def _unlogged(values: Array, scale: str) -> Array:
-    return values if scale == "linear" else np.expm1(values * (np.log(2) if scale == "log2" else 1))
+def _multiples(values: Array, scale: FoundScale) -> int:
+    """How many of a cell's next values are multiples of its smallest, or 0 if one is not.
 
-
-def _multiples_of_smallest(values: Array) -> bool:
-    """Whether a cell's values look like counts divided by a size factor, whichever genes were dropped since."""
-    ratios = np.unique(values) / values.min()
-    ratios = ratios[(ratios > 1.1) & (ratios < 20)]
-    return len(ratios) > 1 and bool(np.mean(np.abs(ratios - np.rint(ratios)) < 0.02) > 0.8)
+    Counts divided by a size factor are, whichever genes were dropped since, and also after rounding to two decimals.
+    """
+    smallest, *others = _unlogged(np.unique(values)[:5], scale)
+    ratios = np.array(others) / smallest
+    ratios = ratios[ratios < 10]
+    nearest = np.maximum(2, np.rint(ratios))
+    return len(ratios) if (np.abs(ratios - nearest) < 0.012 * nearest).all() else 0

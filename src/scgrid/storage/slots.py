@@ -3,13 +3,17 @@
 import numpy as np
 
 from scgrid.core.errors import InputError, listing, unknown
+from scgrid.core.text_table import column_key
 from scgrid.core.types import TaskKind
 from scgrid.storage.readers.contents import Slot, Source
+from scgrid.storage.scale import LARGEST_LOG, is_whole
 from scgrid.storage.source import DatasetConfig
 
 LOGCOUNTS = "logcounts"
 """Bioconductor's normalised values. BatchBench corrects these, so integration takes them as they are."""
-_PARTIAL_COUNTS = ("spliced", "unspliced", "ambiguous", "spanning", "nascent", "mature")
+_PARTIAL_COUNTS = ("spliced", "unspliced", "ambiguous", "spanning", "nascent", "mature", "ms", "mu")
+_PLAIN_NAMES = ("x", "counts", "rawcounts", "raw", "umi", "umis")
+"""Among equals these go before layers that a tool has made, such as `SCT` or `ambient`."""
 
 
 def ranked_slots(source: Source, config: DatasetConfig, task: TaskKind | None) -> list[str]:
@@ -27,7 +31,7 @@ def ranked_slots(source: Source, config: DatasetConfig, task: TaskKind | None) -
     ranks = {name: _rank(name, source.slots[name], config) for name in names}
     if task == "integrate" and LOGCOUNTS in ranks and config.scale in (None, "log", "log2"):
         ranks[LOGCOUNTS] = -1
-    return sorted(names, key=ranks.__getitem__)
+    return sorted(names, key=lambda name: (ranks[name], column_key(name) not in _PLAIN_NAMES))
 
 
 def _rank(name: str, slot: Slot, config: DatasetConfig) -> int:
@@ -37,8 +41,9 @@ def _rank(name: str, slot: Slot, config: DatasetConfig) -> int:
     largest = values.max(initial=0)
     if not np.isfinite(values).all() or values.min(initial=0) < 0 or largest == 0:
         return 3
-    is_whole = largest > 1 and bool((values == np.rint(values)).all())
-    is_named_counts = "count" in name.lower() and not any(word in name.lower() for word in ("log", "norm"))
+    are_counts = largest > 1 and is_whole(values)
     if config.scale not in (None, "counts"):
-        return 2 if is_whole else 1
-    return 0 if is_whole else 1 if is_named_counts else 2
+        fits = not are_counts and (largest > LARGEST_LOG) == (config.scale == "linear")
+        return 0 if fits else 1 if config.scale == "linear" and are_counts else 2
+    is_named_counts = "count" in name.lower() and not any(word in name.lower() for word in ("log", "norm"))
+    return 0 if are_counts else 1 if is_named_counts else 2

@@ -38,9 +38,7 @@ def from_zarr(folder: File, stack: ExitStack) -> Source:
     if "obs" not in root or "var" not in root:
         raise InputError("it is a zarr store without AnnData's `obs` and `var`.")
     files = folder.names_below()
-    notes = [
-        note for name in ("obs", "var", "raw/var") if name in root for note in check_annotations(root[name], files)
-    ]
+    doubtful = {name: check_annotations(root[name], files) for name in ("obs", "var", "raw/var") if name in root}
 
     def checked(node: Any, values: Values) -> Values:
         def blocks() -> Any:
@@ -54,7 +52,7 @@ def from_zarr(folder: File, stack: ExitStack) -> Source:
         return Values(values.shape, blocks, peek)
 
     source = _from_group(root, stack, checked)
-    return Source(source.cells, source.slots, tuple(notes))
+    return Source(source.cells, source.slots, doubtful_columns=tuple(doubtful["obs"]))
 
 
 def _from_group(root: Any, stack: ExitStack, checked: Callable[[Any, Values], Values]) -> Source:

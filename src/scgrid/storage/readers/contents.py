@@ -38,6 +38,8 @@ class Source:
     """Indexed by cell ID, or by a RangeIndex if the file has none."""
     slots: dict[str, Slot]
     notes: tuple[str, ...] = ()
+    doubtful_columns: tuple[str, ...] = ()
+    """Columns of `cells` of which a part may be lost."""
 
 
 @dataclass(frozen=True)

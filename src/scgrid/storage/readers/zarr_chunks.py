@@ -24,7 +24,7 @@ def check_matrix(node: Any, files: set[str]) -> None:
 
 
 def check_annotations(frame: Any, files: set[str]) -> list[str]:
-    """Refuses what is surely lost. A note names the columns whose absent chunks may have been zeros."""
+    """Refuses what is surely lost, and gives the columns whose absent chunks may have been zeros."""
     doubtful = []
     for name, column in frame.members() if isinstance(frame, zarr.Group) else ():
         parts = dict(column.arrays()) if isinstance(column, zarr.Group) else {"values": column}
@@ -38,10 +38,10 @@ def check_annotations(frame: Any, files: set[str]) -> list[str]:
                 )
             elif part == "codes" and "categories" in parts:
                 _refuse(absent if len(np.unique(array[:])) < parts["categories"].shape[0] else [])
-            if array.dtype.kind in "iu" and len(absent) < array.nchunks and array[:].any():
+                doubtful += [name] * (parts["categories"].shape[0] > 1)
+            elif array.dtype.kind != "b" or len(absent) < array.nchunks:
                 doubtful.append(name)
-    note = f"Some chunks of the columns {listing(doubtful)} are absent, and were read as their first category or 0."
-    return [note] if doubtful else []
+    return doubtful
 
 
 def _absent_chunks(array: Any, files: set[str]) -> dict[str, int]:
