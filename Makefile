@@ -10,7 +10,7 @@ demo: $(VENV)/.core
 	$(BIN)/scgrid demo --out out/demo
 
 test: $(VENV)/.test
-	$(BIN)/pytest -q -n 2 -m "not slow"
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m "not slow"
 
 test-slow: $(VENV)/.test
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow
