@@ -29,6 +29,7 @@ def measure(cells):
                 "methods": methods,
                 "tasks done": f"{results.counts['done']} of {len(records)}",
                 "wall seconds": seconds,
+                "tasks' CPU seconds": sum(record.usage.get("cpu_seconds", 0) for record in records),
                 "largest task, MB": max(peaks),
                 "report, MB": (out / "report.html").stat().st_size / 1e6,
             }
