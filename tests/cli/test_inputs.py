@@ -22,6 +22,7 @@ def test_inspect_shows_the_data_its_problems_and_a_command(tmp_path, capsys):
         "symbols in capitals",
         "Label columns: 'cell_type' (4)",
         "Batch columns: 'batch' (2)",
+        "Labels such as 'unknown' count as cell types",
         "1 cells without a label",
         "under 10 cells: 'b cell'",
         "may be one: 'B cell' and 'b cell'",

@@ -233,3 +233,12 @@ def test_a_seurat_object_equals_its_conversion(store, shared):
     found = read(store, shared / "data/wild/seurat_panc8_small.rda", label="celltype")
     converted = read(store, shared / "data/pancreas_5tech_500.h5ad", label="cell_type")
     assert (found.matrix.key, labels(found)) == (converted.matrix.key, labels(converted))
+
+
+@pytest.mark.parametrize("name", ["cells.csv", "genes.tsv.gz"])
+def test_numbered_annotations_in_a_table_are_no_genes(store, tmp_path, name):
+    data = small()
+    data.var_names = ["cell_type_id", "seurat_clusters", "nCount_RNA", "leiden", *data.var_names[4:]]
+    found = read(store, written(data, tmp_path, name), rows=name.partition(".")[0])
+    assert found.matrix.key == read(store, data[:, 4:].copy()).matrix.key
+    assert "'cell_type_id', 'seurat_clusters'" in notes(found)

@@ -12,7 +12,7 @@ from scgrid.grid.filters import SMALLEST_POPULATION
 from scgrid.grid.label_names import spelling_notes
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.ingest import ingest, short_name
-from scgrid.storage.roles import candidates, likely_batches, likely_labels
+from scgrid.storage.roles import assign_roles, candidates, likely_batches, likely_labels
 from scgrid.storage.selection import Selection
 from scgrid.storage.source import DatasetConfig, listed
 from scgrid.storage.store import Store
@@ -45,7 +45,8 @@ def inspect_data(options: dict[str, Any]) -> Inspection:
         batches = likely_batches(annotations)
         label = config.label or next(iter(labels), None)
         batch = config.batch or next((name for name in batches if name != label), None)
-        dataset = replace(dataset, config=config.model_copy(update={"label": label, "batch": batch}))
+        config, notes = assign_roles(config.model_copy(update={"label": label, "batch": batch}), annotations, [], None)
+        dataset = replace(dataset, config=config, notes=tuple(dict.fromkeys((*dataset.notes, *notes))))
         selection = Selection.whole(store, dataset)
         genes = store.table(dataset.matrix.genes_table)
     batches += [name for name in candidates(annotations) if name not in (*batches, *labels)]

@@ -18,6 +18,10 @@ _BATCH_LIKE = re.compile(
 _LABEL_LIKE = re.compile(r"type|label|annot|class|cellline|population|^ident$")
 _CLUSTER_LIKE = re.compile(r"cluster|louvain|leiden|snnres")
 _NO_VALUE_LIKE = {"na", "n/a", "none", "null"}
+_NO_TYPE_LIKE = re.compile(
+    r"(unknown|un(assigned|classified|labell?ed|annotated|defined|determined|clear)|ambiguous|others?"
+    r"|not(applicable|assigned|available)|(doub|multip)lets?|lowquality)(cells?)?"
+)
 
 
 def candidates(annotations: pd.DataFrame) -> list[str]:
@@ -68,6 +72,11 @@ def assign_roles(
                 f"In the column {name!r}, {listing(doubtful)} was kept as a name. If it means that there is none, "
                 f"leave it empty{' or list it in drop_labels' * (role == 'label')}."
             )
+    types = annotations[roles["label"]].cat.categories if "label" in roles else ()
+    if vague := [name for name in types if _NO_TYPE_LIKE.fullmatch(column_key(name))]:
+        notes.append(
+            f"Labels such as {listing(vague)} count as cell types like any other, unless listed in drop_labels."
+        )
     return config.model_copy(update=roles), notes
 
 

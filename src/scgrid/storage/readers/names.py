@@ -8,7 +8,11 @@ from scgrid.core.text_table import column_key
 _CELL_HEADING = re.compile(r"(cell|barcode|cellbarcode|obs)(s|ids?|names?)?")
 _GENE_HEADING = re.compile(r"(gene|feature|symbol|genesymbol|ensembl(gene)?|entrez(gene)?|var)(s|ids?|names?)?")
 _ID_HEADING = re.compile(r"|ids?|index|names?|rownames?|unnamed:0|x|v1")
-_ANNOTATION_HEADING = re.compile(r"(cell)?(labels?|types?|(sub)?class|clusters?|annotations?|ident|batch|fold)")
+_ANNOTATION_HEADING = re.compile(
+    r"(cell|seurat|assigned|true|orig)?(labels?|types?|(sub)?class|clusters?|annotations?|ident|batch|fold)"
+    r"(ids?|codes?|num(ber)?)?|leiden|louvain|\w+snnres\d+|(donor|patient)(id)?"
+    r"|n(counts?|genes?|features?|umis?)(rna|bycounts)?|totalcounts|(percent|pctcounts)(mt|mito)"
+)
 _BARCODE = re.compile(r"[ACGT]{10,}|^(cell|[SE]RR|GSM)[\W_]?\d+$", re.IGNORECASE)
 _GENE_ID = re.compile(r"ENS[A-Z]*G\d{6,}|FBgn\d+|WBGene\d+|AT\dG\d{5}|gene[\W_]?\d+$", re.IGNORECASE)
 _COMMON_GENES = re.compile(r"ACTB|GAPDH|B2M|MALAT1|RP[LS]\d+|CD\d+[A-Z]?|S100A\d+|SLC\d+A\d+|TMEM\d+|KRT\d+", re.I)

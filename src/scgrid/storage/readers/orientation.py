@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+import numpy as np
 import pandas as pd
 
 from scgrid.core.errors import InputError, listing
@@ -9,7 +10,7 @@ from scgrid.core.text_table import column_key
 from scgrid.storage.labels import LabelTable
 from scgrid.storage.readers import arrays
 from scgrid.storage.readers.contents import PlainTable, Slot, Source
-from scgrid.storage.readers.names import axis_of_heading, axis_of_names
+from scgrid.storage.readers.names import axis_of_heading, axis_of_names, is_annotation_heading
 from scgrid.storage.source import DatasetConfig
 
 
@@ -19,9 +20,13 @@ def oriented(table: PlainTable, config: DatasetConfig, labels: LabelTable | None
     else:
         rows_are_cells, reason = _judge(table, config, labels)
     note = f"The table's rows are {'cells' if rows_are_cells != table.is_transposed else 'genes'}, {reason}."
-    if rows_are_cells:
-        return Source(table.rows, {"X": Slot(table.columns, table.values)}, (*table.notes, note))
-    return Source(table.columns, {"X": Slot(table.rows, arrays.transposed(table.values, stack))}, (*table.notes, note))
+    cells, genes = (table.rows, table.columns) if rows_are_cells else (table.columns, table.rows)
+    values = table.values if rows_are_cells else arrays.transposed(table.values, stack)
+    # A row of cluster numbers among the genes would give the labels away.
+    is_gene = np.array([not is_annotation_heading(str(name)) for name in genes.index], bool)
+    left_out = [] if is_gene.all() else [f"Left out {listing(genes.index[~is_gene])}: they are annotations, not genes."]
+    slot = Slot(genes[is_gene], arrays.with_columns(values, np.flatnonzero(is_gene)))
+    return Source(cells, {"X": slot}, (*table.notes, note, *left_out))
 
 
 def _judge(table: PlainTable, config: DatasetConfig, labels: LabelTable | None) -> tuple[bool, str]:
