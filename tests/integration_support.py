@@ -20,8 +20,12 @@ def config_of(data, label="cell_type", **experiment):
 
 
 def integrate(store, data, label="cell_type", **experiment):
-    """The results of one experiment, its tasks run one after another in this process."""
-    plan, tasks = plan_of(store, config_of(data, label, **experiment))
+    return results_of(store, config_of(data, label, **experiment))
+
+
+def results_of(store, config):
+    """Its tasks run one after another in this process."""
+    plan, tasks = plan_of(store, config)
     for task in tasks.values():
         if task.skip:
             continue

@@ -47,6 +47,9 @@ def test_logged_and_unlogged_values_give_the_same_genes(ranking):
     logged, unlogged = as_cells(data, "log_cp10k"), as_cells(data, "cp10k")
     expected = select_genes(logged, 50, ranking, logged=True)
     np.testing.assert_array_equal(select_genes(unlogged, 50, ranking, logged=False), expected)
+    binary = as_cells(data, "log_cp10k")
+    binary.matrix.data /= np.log(2)
+    np.testing.assert_array_equal(select_genes(binary, 50, ranking, logged=True, log2=True), expected)
 
 
 @pytest.mark.parametrize("dataset", DATASETS)

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from scgrid.core.types import Array, Cells, Matrix
+from scgrid.methods.normalisation import LN2
 from scgrid.numerics.blocks import row_blocks
 from scgrid.numerics.statistics import Moments, moments, top_indices
 
@@ -13,8 +14,8 @@ GeneRanking: TypeAlias = Literal["dropout", "variance", "dispersion", "batch_dis
 DISPERSION_BINS = 20
 
 
-def select_genes(cells: Cells, count: int, ranking: GeneRanking, *, logged: bool) -> Array:
-    """Columns of the `count` best genes, in the data's order. `logged` says whether the values are logs."""
+def select_genes(cells: Cells, count: int, ranking: GeneRanking, *, logged: bool, log2: bool = False) -> Array:
+    """Columns of the `count` best genes, in the data's order. `logged` values are natural logs unless `log2`."""
     if count >= len(cells.genes):
         return np.arange(len(cells.genes))
     if ranking in ("dropout", "variance"):
@@ -22,7 +23,8 @@ def select_genes(cells: Cells, count: int, ranking: GeneRanking, *, logged: bool
         scores = dropout_residuals(statistics) if ranking == "dropout" else statistics.variances()[0]
         return np.sort(top_indices(scores, count))
     codes = cells.coded_batches()[1] if ranking == "batch_dispersion" else None
-    statistics = _moments_of(cells.matrix, np.expm1 if logged else None, codes)
+    undo = (lambda logs: np.expm1(logs * LN2)) if log2 else np.expm1
+    statistics = _moments_of(cells.matrix, undo if logged else None, codes)
     return np.sort(_most_dispersed(statistics, count))
 
 

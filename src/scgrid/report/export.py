@@ -9,9 +9,10 @@ from scgrid.core.hashing import canonical
 from scgrid.grid.plan import Entry
 from scgrid.grid.summary import Outcomes
 from scgrid.report.settings_option import has_settings, parse_settings
+from scgrid.storage.cell_ids import unique_cell_names
 from scgrid.storage.matrices import read_matrix
 from scgrid.storage.record import Record
-from scgrid.storage.selection import ROLES, cell_names
+from scgrid.storage.selection import ROLES
 
 
 def choose_entry(entries: list[Entry], settings: str | dict[str, Any] | None = None, **names: str | None) -> Entry:
@@ -48,7 +49,7 @@ def predictions(outcomes: Outcomes, entry: Entry) -> pd.DataFrame:
         for part in entry.parts[:-1]
     ]
     cells = pd.concat(tables).sort_values(["matrix", "row"], kind="stable", ignore_index=True)
-    cells = cells.assign(cell=cell_names(store, cells), predicted=cells["best"].where(~cells["rejected"]))
+    cells = cells.assign(cell=unique_cell_names(store, cells), predicted=cells["best"].where(~cells["rejected"]))
     return cells[["cell", "split", "truth", "predicted", "confidence"]]
 
 
@@ -70,7 +71,7 @@ def corrected(outcomes: Outcomes, entry: Entry) -> Any:
     output, scores = (_finished(outcomes, entry, key) for key in (part.costs + part.scores)[:2])
     cells = store.output_table(scores, "cells")
     shown = [name for name in cells if name in ROLES or name.endswith("_entropy")]
-    fields: dict[str, Any] = {"obs": cells[shown].set_axis(cell_names(store, cells)), "obsm": {}}
+    fields: dict[str, Any] = {"obs": cells[shown].set_axis(unique_cell_names(store, cells)), "obsm": {}}
     values = read_matrix(store.folder.address(f"{output.output}/output.zarr"))
     if entry.traits["output"] == "matrix":
         fields |= {"X": values, "var": pd.DataFrame(index=store.output_table(output, "genes")["gene"].to_numpy(object))}

@@ -30,9 +30,8 @@ class Foreign:
     """Gene names, if the values are a matrix."""
 
     def rows_of(self, cells: Array) -> Array:
-        for whose, names in (("its", self.cells), ("the data's", pd.Index(cells))):
-            if names.has_duplicates:
-                raise InputError(f"{whose} cell IDs are repeated: {listing(names[names.duplicated()].unique())}.")
+        if self.cells.has_duplicates:
+            raise InputError(f"its cell IDs are repeated: {listing(self.cells[self.cells.duplicated()].unique())}.")
         rows = self.cells.get_indexer(cells)
         if len(missing := cells[rows < 0]):
             raise InputError(

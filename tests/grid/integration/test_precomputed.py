@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
 from scgrid.core.errors import InputError
-from tests.integration_support import QUICK, case_of, config_of, integrate, metrics_of
+from tests.integration_support import QUICK, case_of, config_of, integrate, metrics_of, results_of
 from tests.support import plan_of, planted
 
 
@@ -95,14 +95,20 @@ def test_bad_results_are_refused_before_anything_runs(store, data, tmp_path):
             keys_of(store, data, **settings)
 
 
-def test_pooled_data_sets_that_repeat_cell_ids_are_not_joined(store, data, tmp_path):
+def test_pooled_data_sets_that_repeat_cell_ids_are_told_apart_by_name(store, data, tmp_path):
     pd.DataFrame(data.obsm["X_model"], data.obs_names).to_csv(tmp_path / "a.csv")
     config = config_of(data, methods=[{"precomputed": {"obsm": "X_model"}}], pool=True, **QUICK)
     config["datasets"]["other"] = config["datasets"]["data"] | {"anndata": data[:100].copy()}
     assert any("needs a `file`" in reason for reason in plan_of(store, config)[0].skips.values())
     config["experiments"]["it"]["methods"] = [{"precomputed": {"file": tmp_path / "a.csv"}}]
-    with pytest.raises(InputError, match="the data's cell IDs are repeated"):
+    with pytest.raises(InputError, match="lacks 250 of the data's 250 cells: '0000-data'"):
         plan_of(store, config)
+    names = [*data.obs_names + "-data", *data.obs_names[:100] + "-other"]
+    values = np.random.default_rng(2).normal(size=(250, 3))
+    pd.DataFrame(values, names)[::-1].to_csv(tmp_path / "a.csv")
+    exported = results_of(store, config).export("precomputed")
+    assert list(exported.obs_names) == names
+    np.testing.assert_allclose(exported.obsm["X_emb"], values, rtol=1e-6)
 
 
 def test_data_sets_with_equal_counts_keep_their_own_embeddings(store, data):

@@ -37,7 +37,7 @@ class ClusteringPlan:
                 continue
             for fraction in self._fractions if is_matrix else [1.0]:
                 arguments = {"module": algorithm.__name__, "code": code, "kind": correction.kind, "fraction": fraction}
-                ranked = [self._corrections.before(correction.method).task] if fraction < 1 else []
+                ranked = [self._ranked_on(correction)] if fraction < 1 else []
                 runs.append((name, fraction if is_matrix else None))
                 task = builder.add_task(
                     CLUSTER,
@@ -53,3 +53,10 @@ class ClusteringPlan:
         arguments = {"cells": self._corrections.labelled, "runs": runs}
         scores = builder.add_task(SCORES, f"score the clusterings of {correction.title}", arguments, inputs=tasks)
         return [Part("clusterings", [], [scores])]
+
+    def _ranked_on(self, correction: Correction) -> str:
+        """Uncorrected logs of at least the output's genes. A method that takes no logs has chosen other genes."""
+        method = correction.method
+        if not method.normalisation.startswith("log"):
+            method = method.model_copy(update={"genes": "all"})
+        return self._corrections.before(method).task

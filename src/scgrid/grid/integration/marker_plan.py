@@ -6,6 +6,7 @@ from scgrid.core.types import Cost
 from scgrid.grid.integration.corrections import Correction, Corrections
 from scgrid.grid.integration.markers import MARKER_CELLS
 from scgrid.grid.integration.settings import MarkerSettings
+from scgrid.methods.log_base import gives_log2
 from scgrid.methods.markers.definition import parents_of
 from scgrid.methods.markers.files import read_markers
 from scgrid.methods.markers.names import Naming, check_name_map
@@ -25,12 +26,11 @@ class MarkerPlan:
         method, given = correction.method, self._corrections.given
         if not (self._settings and correction.kind == "matrix" and method.normalisation.startswith("log")):
             return []
-        stored_log2 = method.normalisation == "log_normalised" and given.scales == {"log2"}
         arguments = {
             "cells": self._corrections.labelled,
             **self._settings.model_dump(include={"min_log_fold_change", "min_share"}),
             "restore_lengths": method.unit_length and not self._paper,
-            "log2": stored_log2 or method.normalisation.startswith("log2"),
+            "log2": gives_log2(method.normalisation, given.scales),
             "listed": self._listed,
         }
         inputs = [correction.task, self._corrections.before(method).task]

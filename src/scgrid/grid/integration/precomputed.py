@@ -10,8 +10,9 @@ from scgrid.core.gene_names import find_genes
 from scgrid.core.types import OutputKind
 from scgrid.grid.execution.context import TaskContext
 from scgrid.methods.correct.precomputed import Precomputed
+from scgrid.storage.cell_ids import unique_cell_names
 from scgrid.storage.precomputed import keep, read_foreign, read_kept
-from scgrid.storage.selection import Selection, cell_names
+from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 
 
@@ -22,7 +23,7 @@ def take_in(store: Store, method: Precomputed, selection: Selection, source: Any
         if method.file and not method.file.exists():
             raise InputError("the file does not exist.")
         foreign = read_foreign(source, method.slot, method.kind)
-        rows = foreign.rows_of(cell_names(store, selection.cells))
+        rows = foreign.rows_of(unique_cell_names(store, selection.cells))
         genes, notes = pd.DataFrame({"gene": pd.Series(dtype=str), "column": pd.Series(dtype=int)}), []
         if method.kind == "matrix":
             known = selection.genes["gene"].to_numpy(object)

@@ -24,7 +24,10 @@ class Bbknn(Corrector):
 
     citation = "Polański et al. 2020, Bioinformatics 36:964"
     implementation = "scgrid"
-    deviations = ("By default batches of up to 20,000 cells are searched exactly; bbknn always uses annoy.",)
+    deviations = (
+        "It is a faster form of the `bbknn` package's algorithm, and does not call that package.",
+        "By default batches of up to 20,000 cells are searched exactly, where the package uses annoy.",
+    )
     libraries = ("annoy",)
     output = "graph"
     smallest_batch = 3

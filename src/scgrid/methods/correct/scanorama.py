@@ -32,7 +32,10 @@ class Scanorama(Corrector):
 
     citation = "Hie et al. 2019, Nat Biotechnol 37:685"
     implementation = "library"
-    deviations = ("Where the library would leave batches unaligned without a word, the method is skipped.",)
+    deviations = (
+        "The library matches the cells. The stitching is scgrid's, with the library's result in less time.",
+        "Where the library would leave batches unaligned without a word, the method is skipped.",
+    )
     libraries = ("scanorama", "annoy")
     output = "matrix"
     unit_length = True
