@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from scgrid.api.interruption import unwinding_on_sigterm
 from scgrid.api.results import Results, load
 from scgrid.grid.tracking.client import open_database
@@ -66,7 +64,7 @@ def _draw_artifacts(results: Results, runs: dict[int, Any], root: Path) -> Itera
             continue
         figures = {}
         if "confusion" in summary.overall.tables:
-            figures["confusion"] = confusion_figure("", pd.DataFrame(summary.overall.tables["confusion"]))
+            figures["confusion"] = confusion_figure("", summary)
         elif (layout := umap_table(results.outcomes, summary.entry)) is not None:
             figures = {f"umap_{one.options['colour']}": one for one in umap_figures({summary.entry.method: layout})}
         target = root / uri.removeprefix("mlflow-artifacts:/")

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from scgrid.core.hashing import digest
 
+FILE_MODULE = "scgrid_plugin_"
+"""Starts the name of a module that was loaded by its path. The rest changes when the file moves."""
 # Asking for every installed package's modules takes most of a second; these spare the usual grid that.
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML", "xgboost": "xgboost-cpu", "scvi": "scvi-tools"}
 
@@ -38,7 +40,7 @@ def fingerprint(module: str, *, follow: bool = False) -> Fingerprint:
     """Imports inside functions count too. An installed package counts by its version, except for scgrid
     and, with `follow`, the module's own package; all other code counts by its source."""
     own = {"scgrid", module.partition(".")[0]} if follow else {"scgrid"}
-    hashes: dict[Path, str] = {}
+    hashes: dict[str, str] = {}
     versions: dict[str, str] = {}
     local: list[LocalSource] = []
     queue, seen = [module], {module}
@@ -49,22 +51,28 @@ def fingerprint(module: str, *, follow: bool = False) -> Fingerprint:
         if package in sys.stdlib_module_names:
             continue
         if package not in own and not _is_local(_source_of(package) or path):
-            versions[package] = package_version(package)
+            versions[package], hashes[package] = _installation(package, _state(_source_of(package)))
         elif path:
-            state = path.stat()
-            hashes[path], imports = _scan(path, name, (state.st_mtime_ns, state.st_ctime_ns, state.st_size))
+            key, imports = _scan(path, name, _state(path))
+            hashes["" if name.startswith(FILE_MODULE) else name] = key
             if package != "scgrid":
                 imports |= {name.rpartition(".")[0] or name}  # a package's __init__ runs before its modules
                 if _is_local(path):
                     ending = "/__init__.py" if path.name == "__init__.py" else ".py"
-                    local.append(LocalSource(path, name.replace(".", "/") + ending, hashes[path]))
+                    local.append(LocalSource(path, name.replace(".", "/") + ending, key))
             queue += imports - seen
             seen |= imports
-    return Fingerprint(digest(sorted(hashes.values()), versions), versions, local)
+    return Fingerprint(digest(hashes, versions), versions, local)
 
 
 def _is_local(path: Path | None) -> bool:
     return path is not None and not {"site-packages", "dist-packages"} & set(path.parts)
+
+
+def _state(path: Path | None) -> tuple[int, ...]:
+    """Ends what is cached about a file when it is written again: a notebook outlives edits and upgrades."""
+    state = path.stat() if path and path.exists() else None
+    return (state.st_mtime_ns, state.st_ctime_ns, state.st_size) if state else ()
 
 
 def _source_of(name: str) -> Path | None:
@@ -101,12 +109,25 @@ def _imports(node: ast.AST, package: str) -> Iterator[str]:
             yield from _imports(child, package)
 
 
-@cache
 def package_version(package: str) -> str:
+    return _installation(package, _state(_source_of(package)))[0]
+
+
+@cache
+def _installation(package: str, _state: tuple[int, ...]) -> tuple[str, str]:
+    """The version and, for one from a folder or a repository, where edits keep the version, a key of its files."""
+    if (found := _distribution(package)) is None:
+        return "not installed", ""
+    listed = found.read_text("direct_url.json") and found.read_text("RECORD")
+    own = (line for line in (listed or "").splitlines() if line.startswith((f"{package}/", f"{package}.")))
+    return found.version, digest(sorted(line for line in own if ".pyc," not in line))
+
+
+def _distribution(package: str) -> metadata.Distribution | None:
     with suppress(metadata.PackageNotFoundError):
-        return metadata.version(_DISTRIBUTIONS.get(package, package))
+        return metadata.distribution(_DISTRIBUTIONS.get(package, package))
     owners = _owners().get(package) if find_spec(package) else None
-    return metadata.version(owners[0]) if owners else "not installed"
+    return metadata.distribution(owners[0]) if owners else None
 
 
 @cache

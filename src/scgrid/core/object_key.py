@@ -1,7 +1,9 @@
 """A key of an object that has no file, such as a class typed into a notebook. Equal in every process."""
 
+import dis
 import sys
 from collections.abc import Iterator
+from functools import reduce
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -39,6 +41,7 @@ class _Hasher(NumpyHasher):
             self.modules.add(obj.__name__)
             return f"module {obj.__name__}"
         if isinstance(obj, CodeType):
+            self.modules.update(_imports(obj))
             return obj.co_code, obj.co_consts, obj.co_names, obj.co_varnames, obj.co_exceptiontable
         if isinstance(obj, classmethod | staticmethod):
             return type(obj).__name__, obj.__func__
@@ -48,16 +51,48 @@ class _Hasher(NumpyHasher):
             return set(obj)
         if not isinstance(obj, type | FunctionType):
             return obj
-        if obj.__module__ != "__main__" and obj.__module__ in sys.modules and "<" not in obj.__qualname__:
+        if _is_importable(obj):
             self.modules.add(obj.__module__)
             return f"{obj.__module__}.{obj.__qualname__}"
         if isinstance(obj, FunctionType):
-            used = {name: obj.__globals__[name] for name in _names(obj.__code__) if name in obj.__globals__}
+            names = set(_names(obj.__code__))
+            used = {name: obj.__globals__[name] for name in names if name in obj.__globals__}
             cells = [cell.cell_contents for cell in obj.__closure__ or ()]
-            return obj.__code__, obj.__defaults__, obj.__kwdefaults__, cells, used
+            for value in [*used.values(), *cells]:
+                if isinstance(value, ModuleType):
+                    self.modules.update(_submodules(value.__name__, names))
+            attributes = {name: value for name, value in vars(obj).items() if not name.startswith("__")}
+            return obj.__code__, obj.__defaults__, obj.__kwdefaults__, cells, used, attributes
         members = {name: value for name, value in vars(obj).items() if not name.startswith(_IGNORED)}
         fields = list(obj.model_fields) if issubclass(obj, BaseModel) else None
         return obj.__name__, obj.__bases__, members, fields
+
+
+def _is_importable(thing: type | FunctionType) -> bool:
+    """A wrapper may carry the name of what it wraps, so the name must lead back to it."""
+    module = sys.modules.get(thing.__module__)
+    if module is None or thing.__module__ == "__main__":
+        return False
+    found = reduce(lambda owner, name: getattr(owner, name, None), thing.__qualname__.split("."), module)
+    return found is thing or (isinstance(thing, type) and "<" not in thing.__qualname__)
+
+
+def _imports(code: CodeType) -> Iterator[str]:
+    """What its own import statements name, modules or not."""
+    module = ""
+    for step in dis.get_instructions(code):
+        if step.opname == "IMPORT_NAME" and (module := step.argval):
+            yield module
+        elif step.opname == "IMPORT_FROM" and module:
+            yield f"{module}.{step.argval}"
+
+
+def _submodules(package: str, names: set[str]) -> Iterator[str]:
+    """Those that code with these names can reach as attributes."""
+    for module in (f"{package}.{name}" for name in names):
+        if module in sys.modules:
+            yield module
+            yield from _submodules(module, names)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -14,11 +14,11 @@ from typing import Any
 import cloudpickle
 
 from scgrid.core.errors import InputError
-from scgrid.core.fingerprint import LocalSource, fingerprint
+from scgrid.core.fingerprint import FILE_MODULE, LocalSource, fingerprint
 from scgrid.core.hashing import digest
 from scgrid.core.object_key import object_key
 from scgrid.methods.contract import Method
-from scgrid.methods.plugins import FILE_MODULE, OBJECT, import_source, load_reference
+from scgrid.methods.plugins import OBJECT, import_source, load_reference
 from scgrid.storage.store import Store
 
 
@@ -46,7 +46,7 @@ def describe_code(store: Store, thing: Any, reference: str) -> Code:
         identity, modules = name, {import_source(source).__name__}
     else:
         identity, modules, reference = name, {thing.__module__}, f"{thing.__module__}:{thing.__name__}"
-    libraries = tuple(sorted(module for module in modules if module.startswith(("scgrid.", "sklearn."))))
+    libraries = tuple(sorted(name for name in modules & set(sys.modules) if name.startswith(("scgrid.", "sklearn."))))
     follow = source != OBJECT and isinstance(thing, type) and issubclass(thing, Method)
     prints = [fingerprint(module, follow=follow) for module in sorted(modules)]
     files = {file.name: file for found in prints for file in found.local_sources}

@@ -97,7 +97,8 @@ def _contents(run: str, folder: Path) -> dict[str, str]:
     program = which(folder / words[0] if "/" in words[0] else words[0])
     if program is None:
         raise ValueError(f"The program {words[0]!r} was not found, or is not executable.")
-    named = {word: folder / word.rpartition("=")[2] for word in words[1:]} | {words[0]: Path(program)}
+    names = (name for word in words[1:] for name in (word, word.partition("=")[2]))  # --model=FILE too
+    named = {name: folder / name for name in names} | {words[0]: Path(program)}
     keys = {}
     for word, path in named.items():
         with suppress(OSError):  # most words are not files

@@ -12,9 +12,9 @@ from types import ModuleType
 from typing import Any
 
 from scgrid.core.errors import InputError, unknown
+from scgrid.core.fingerprint import FILE_MODULE
 from scgrid.core.hashing import digest
 
-FILE_MODULE = "scgrid_plugin_"
 OBJECT = "<object>"
 """The source in the reference of something that was passed as a Python object."""
 

@@ -17,7 +17,7 @@ def draw(
     text: str | None = None,
     limits: tuple[float, float] = (0, 1),
 ) -> Figure:
-    """Rows and columns in their order of first appearance; grey where there is no value."""
+    """Rows and columns in their order of first appearance; blank where there is no value."""
     (down, row_names), (across, column_names) = (pd.factorize(table[name]) for name in (rows, columns))
     values = np.full((len(row_names), len(column_names)), np.nan)
     values[down, across] = table[value].astype(float)
@@ -28,7 +28,7 @@ def draw(
     is_level = inches(under) < cell[0]
     bottom = 0.55 if is_level else inches(under) + 0.4
     figure, (axes,) = panels(1, width, height, left=inches(left) + 0.5, bottom=bottom, right=1.1, at_least=2)
-    colours = colormaps["cividis"].with_extremes(bad="#eeeeee")
+    colours = colormaps["cividis"].with_extremes(bad="white")
     image = axes.imshow(values, colours, vmin=limits[0], vmax=limits[1], aspect="auto", interpolation="none")
     axes.set_axis_off()
     name_rows(axes, left)

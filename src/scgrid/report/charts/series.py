@@ -27,7 +27,8 @@ def draw(
     """
     groups = list(table.groupby("method", sort=False))
     names = list(dict.fromkeys([*palette, *(name for name, _ in groups)]))
-    look_of = dict(zip(names, styles(len(names)), strict=True))
+    # Hollow, so that series with equal values do not hide each other.
+    look_of = {name: look | {"fillstyle": "none"} for name, look in zip(names, styles(len(names)), strict=True)}
     labels, looks = short(name for name, _ in groups), [look_of[name] for name, _ in groups]
     size = (4.2, 3) if len(pairs) == 1 else (2.7, 2.5)
     figure, grid = panels(len(pairs), *size, columns=3, **legend_room(labels))
@@ -35,7 +36,7 @@ def draw(
         for (_, rows), look in zip(groups, looks, strict=True):
             rows = rows.sort_values(x)
             line = (
-                {"linewidth": 1, "markevery": max(1, len(rows) // 6), "markersize": 4} if lines else {"linestyle": ""}
+                {"linewidth": 1, "markevery": max(1, len(rows) // 6), "markersize": 5} if lines else {"linestyle": ""}
             )
             axes.plot(rows[x].to_numpy(float), rows[y].to_numpy(float), **look, **line)
         if diagonal:

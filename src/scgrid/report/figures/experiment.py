@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,9 @@ BY_DATASET = {
     "classify": ("macro_f1", "median_f1", "unlabeled_fraction"),
     "integrate": ("integration_score", "batch_entropy", "cell_type_entropy"),
 }
+REMARKS = {"median_f1": "Median F1 leaves out rejected cells. "}
+NOT_COMPARABLE = ("uses labels", "mixes by construction", "covers some populations")
+SIDES = ["train", "test"]
 
 
 def experiment_figures(findings: Findings, experiment: str, *, everything: bool) -> Iterator[Figure]:
@@ -34,18 +38,27 @@ def experiment_figures(findings: Findings, experiment: str, *, everything: bool)
         method=_labels(rows["method"], settings, axes),
         **{"data set": [", ".join([c.dataset, *(f"{k}={v}" for k, v in c.axes.items())]) for c in cases]},
     )
-    metrics = present(rows, *BY_DATASET[task])
+    metrics, caveats = present(rows, *BY_DATASET[task]), _caveats(rows)
+    figures: list[Figure] = []
     if "train" in axes:
-        yield from _transfer_maps(rows, settings, everything)
+        figures += _transfer_maps(rows, pd.DataFrame([case.axes for case in cases]), everything)
     elif rows["case"].nunique() > 1 and not axes - {"level", "populations"}:
         for metric in metrics:
-            table = rows[["method", "data set", metric]]
-            yield heatmap(f"{metric} by data set", "Grey: no result.", table, "method", "data set", metric)
-    yield from _curves(rows, settings, [*metrics, *present(rows, "seconds", "peak_mb")])
-    if task == "classify" and rows["case"].nunique() > 1 and "median_f1" in metrics:
-        yield from _complexity(findings, rows)
+            table, caption = rows[["method", "data set", metric]], f"{REMARKS.get(metric, '')}Blank: no result."
+            figures.append(heatmap(f"{metric} by data set", caption, table, "method", "data set", metric))
+        if "median_f1" in metrics:
+            figures += _complexity(findings, rows)
+    varied = [metric for metric in metrics if metric != "unlabeled_fraction" or rows[metric].any()]
+    figures += _curves(rows, settings, axes, [*varied, *present(rows, "seconds", "peak_mb")])
     if SCORES[task] in metrics:
-        yield grades_figure(rows[rows["standing"] != "control"])
+        figures.append(grades_figure(rows[rows["standing"] != "control"]))
+    yield from (replace(figure, caption=figure.caption + caveats) for figure in figures)
+
+
+def _caveats(rows: pd.DataFrame) -> str:
+    apart = rows[rows["standing"].isin(NOT_COMPARABLE)]
+    named = dict.fromkeys(apart["name"] + " (" + apart["standing"] + ")")
+    return f" Not comparable with the others: {', '.join(named)}." if named else ""
 
 
 def _labels(methods: pd.Series, settings: list[dict[str, object]], without: set[str]) -> list[str]:
@@ -53,44 +66,51 @@ def _labels(methods: pd.Series, settings: list[dict[str, object]], without: set[
     return varying_labels([(method, method, given) for method, given in zip(methods, kept, strict=True)])
 
 
-def _transfer_maps(rows: pd.DataFrame, settings: list[dict[str, object]], everything: bool) -> Iterator[Figure]:
+def _followers(axes: pd.DataFrame, leaders: list[str]) -> set[str]:
+    """The leaders, and the axes that follow from them, as the number of populations does from the level."""
+    counts = axes.astype(str).groupby(leaders).nunique().max()
+    return {*leaders, *counts.index[counts <= 1]}
+
+
+def _transfer_maps(rows: pd.DataFrame, axes: pd.DataFrame, everything: bool) -> Iterator[Figure]:
     if not present(rows, "macro_f1"):
         return
-    rows = rows.assign(train=[given["train"] for given in settings], test=[given["test"] for given in settings])
-    pairs = rows.assign(pair=rows["train"] + " > " + rows["test"])[["pair", "method", "macro_f1"]]
+    # Each level or sample size gets its own rows and maps: a mean over them would be no result at all.
+    further = [name for name in axes if name not in _followers(axes, ["train", "test"])]
+    further = [name for name in further if name != "populations" or "level" not in further]
+    points = ["".join(f", {name}={point[name]}" for name in further) for point in axes.to_dict("records")]
+    rows = rows.assign(train=axes["train"], test=axes["test"], pair=axes["train"] + " > " + axes["test"] + points)
     caption = "Trained on the first and tested on the second."
-    yield heatmap(
-        "Macro F1 by pair",
-        caption,
-        pairs.groupby(["pair", "method"], sort=False).mean().reset_index(),
-        "pair",
-        "method",
-        "macro_f1",
-    )
+    yield heatmap("Macro F1 by pair", caption, rows[["pair", "method", "macro_f1"]], "pair", "method", "macro_f1")
     if min(rows["train"].nunique(), rows["test"].nunique()) > 1:
-        best_first = rows.groupby("method")["macro_f1"].mean().sort_values(ascending=False).index
-        for method in best_first[: None if everything else 3]:
-            table = rows[rows["method"] == method].groupby(["train", "test"])["macro_f1"].mean().reset_index()
-            yield heatmap(f"Train by test for {method}", "Grey: not run.", table, "train", "test", "macro_f1")
+        maps = rows["method"] + points
+        every = pd.MultiIndex.from_product([sorted(set(rows[name])) for name in SIDES], names=SIDES)
+        for name in (
+            rows["macro_f1"].groupby(maps).mean().sort_values(ascending=False).index[: None if everything else 3]
+        ):
+            table = rows[maps == name].groupby(SIDES)["macro_f1"].mean().reindex(every).reset_index()
+            yield heatmap(f"Train by test for {name}", "Blank: not run.", table, "train", "test", "macro_f1")
 
 
-def _curves(rows: pd.DataFrame, settings: list[dict[str, object]], metrics: list[str]) -> Iterator[Figure]:
-    for size in SIZES if metrics else ():
-        values = pd.to_numeric(pd.Series([given.get(size) for given in settings], dtype=object), errors="coerce")
-        if size == "genes":
-            values = np.fmin(values, rows["all_genes"])
-        # Sizes that merely follow from another axis do not split a curve.
-        followers = set(SIZES) - {"genes"} | {"level"} if size != "genes" else {size}
-        table = rows[metrics].assign(method=_labels(rows["name"], settings, followers), **{size: values})
-        for dataset, part in table.groupby(rows["dataset"], sort=False):
-            if part.groupby("method")[size].nunique().max() > 1:
-                part = part.groupby(["method", size], sort=False).mean().reset_index()
-                pairs = [(size, metric) for metric in metrics]
+def _curves(
+    rows: pd.DataFrame, settings: list[dict[str, object]], axes: set[str], metrics: list[str]
+) -> Iterator[Figure]:
+    for dataset, part in rows.groupby("dataset", sort=False) if metrics else ():
+        given = [settings[at] for at in part.index]
+        points = pd.DataFrame(given, part.index, sorted({*SIZES, *axes}), dtype=object)
+        for size in SIZES:
+            values = pd.to_numeric(points[size], errors="coerce")
+            if size == "genes":
+                values = np.fmin(values, part["all_genes"])
+            # Any other axis splits a curve, unless it merely follows from this one.
+            followers = _followers(points, [size]) if size in axes else {size}
+            table = part[metrics].assign(method=_labels(part["name"], given, followers), **{size: values})
+            if table.groupby("method")[size].nunique().max() > 1:
                 yield series(
                     f"Against {size} on {dataset}",
                     "Time is summed over the splits.",
-                    part,
-                    *pairs,
+                    table.groupby(["method", size], sort=False).mean().reset_index(),
+                    *((size, metric) for metric in metrics),
                     log=[size, "seconds", "peak_mb"],
                 )
 
@@ -103,5 +123,7 @@ def _complexity(findings: Findings, rows: pd.DataFrame) -> Iterator[Figure]:
             complexity[case] = tables["complexity"]["complexity"][0]
     if len(set(complexity.values())) > 1:
         table = rows.assign(complexity=rows["case"].map(complexity))[["method", "data set", "complexity", "median_f1"]]
-        caption = "Complexity is the mean correlation of each population with its most similar one."
+        caption = (
+            REMARKS["median_f1"] + "Complexity is the mean correlation of each population with its most similar one."
+        )
         yield series("Median F1 against complexity", caption, table, ("complexity", "median_f1"), lines=False)

@@ -37,5 +37,5 @@ def grades_figure(rows: pd.DataFrame) -> Figure:
         f"{name} {'≥' if CUT_OFFS[name][0] > CUT_OFFS[name][1] else '≤'} {CUT_OFFS[name][0]:g} / {CUT_OFFS[name][1]:g}"
         for name in metrics
     ]
-    caption = f"Means over the cases. Good / intermediate: {'; '.join(limits)}. Grey: a result is missing."
+    caption = f"Means over the cases. Good / intermediate: {'; '.join(limits)}. Blank: a result is missing."
     return heatmap("Summary", caption, table, "method", "metric", "level", text="grade", limits=(0, 2))

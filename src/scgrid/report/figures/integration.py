@@ -18,7 +18,7 @@ def integration_figures(view: CaseView) -> Iterator[Figure]:
     if metrics := present(view.rows, *METRICS):
         table = view.rows.melt("method", metrics, "metric")
         yield heatmap(
-            "Metrics", "Higher is better. Grey: undefined for this output.", table, "method", "metric", "value"
+            "Metrics", "Higher is better. Blank: undefined for this output.", table, "method", "metric", "value"
         )
     yield from _entropy_boxes(view)
     yield from _distortion(view)
