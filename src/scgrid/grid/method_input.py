@@ -1,5 +1,6 @@
 """Reading a selection's values and bringing them into the form that a method takes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +10,7 @@ from scipy import sparse
 from scgrid.core.types import Array, Cells, Matrix, Scale
 from scgrid.methods.contract import Method
 from scgrid.methods.gene_selection import select_genes
+from scgrid.methods.log_base import gives_log2
 from scgrid.methods.normalisation import Normalisation, normalise
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
@@ -49,9 +51,10 @@ def annotated(matrix: Matrix, genes: Array, selection: Selection) -> Cells:
     return Cells(matrix, genes, batches, selection.values("label"))
 
 
-def with_selected_genes(method: Method, train: Cells, *others: Cells) -> list[Cells]:
-    """All of them on the genes that the method's settings choose from the training cells."""
+def with_selected_genes(method: Method, train: Cells, *others: Cells, stored: Iterable[Scale] = ()) -> list[Cells]:
+    """All of them on the genes that the method's settings choose from the training cells, stored on these scales."""
     if method.genes == "all" or method.genes >= len(train.genes):
         return [train, *others]
-    columns = select_genes(train, method.genes, method.gene_ranking, logged=method.normalisation.startswith("log"))
+    logged, log2 = method.normalisation.startswith("log"), gives_log2(method.normalisation, stored)
+    columns = select_genes(train, method.genes, method.gene_ranking, logged=logged, log2=log2)
     return [cells.take_genes(columns) for cells in (train, *others)]

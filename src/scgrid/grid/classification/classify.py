@@ -15,7 +15,9 @@ def run(context: TaskContext, method: Classifier, train: str, query: str) -> Non
     with context.meter.loading():
         loaded = [Loaded.read(context.store, key) for key in (train, query)]
     with context.meter.phase("prepare"):
-        known, unknown = with_selected_genes(method, *(part.normalised(method.normalisation) for part in loaded))
+        stored = [scale for _, _, scale in loaded[0].pieces]
+        parts = (part.normalised(method.normalisation) for part in loaded)
+        known, unknown = with_selected_genes(method, *parts, stored=stored)
     write_predictions(context, method, known, unknown)
 
 

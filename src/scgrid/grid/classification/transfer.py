@@ -61,7 +61,8 @@ def transfer_labels(
             if found.batch_allowance > 1:
                 notes.append(
                     "The query's known populations all differ from the reference's. That was taken for a batch "
-                    f"effect, and the novelty scores were divided by {found.batch_allowance:.1f}."
+                    f"effect, and the novelty scores were divided by up to {found.batch_allowance:.1f}. A new type "
+                    "that resembles a known one may then pass for it."
                 )
         reasons = rejections(cells, method.threshold, novelty)
     except (Skip, BadOutput) as error:
@@ -84,7 +85,8 @@ def _inputs(recipe: Recipe, method: Classifier, reference: Side, query: Side) ->
     given = MethodInput(replace(known.shape, query_cells=len(query.selection)), known.scales | unknown.scales)
     if recipe.corrector is None:
         _require(method, given.skip_reason(method))
-        return with_selected_genes(method, *(side.normalised(method.normalisation) for side in (reference, query)))
+        sides = (side.normalised(method.normalisation) for side in (reference, query))
+        return with_selected_genes(method, *sides, stored=known.scales)
     corrector = recipe.corrector.method
     assert isinstance(corrector, Corrector)
     batches = pd.concat(["reference " + batch_names(reference.selection), "query " + batch_names(query.selection)])
@@ -93,7 +95,7 @@ def _inputs(recipe: Recipe, method: Classifier, reference: Side, query: Side) ->
     _require(corrector, replace(given, shape=shape).skip_reason(corrector))
     matrix = sparse.vstack([side.normalised(corrector.normalisation).matrix for side in (reference, query)], "csr")
     genes = reference.selection.genes["gene"].to_numpy(object)
-    (whole,) = with_selected_genes(corrector, Cells(matrix, genes, batches.to_numpy(object)))
+    (whole,) = with_selected_genes(corrector, Cells(matrix, genes, batches.to_numpy(object)), stored=given.scales)
     output = checked_correction(corrector.correct(whole), whole, corrector.output)
     rows = np.split(np.arange(len(whole)), [len(reference.selection)])
     parts = [(rows[0], reference.selection), (rows[1], query.selection)]
