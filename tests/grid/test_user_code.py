@@ -129,6 +129,15 @@ open(sys.argv[2] + "/embedding.csv", "w").write("cell,x\\n" + "".join(f"{c},{c[4
 """
 
 
+@pytest.mark.parametrize("word", ["k=5.txt", "--model=k=5.txt"])
+def test_editing_a_file_that_a_command_names_changes_its_key(tmp_path, word):
+    kind, found = find_method("command", "classify"), []
+    for text in ("1", "22"):
+        (tmp_path / "k=5.txt").write_text(text)
+        found.append(kind.parse({"run": f"cat {word}"}, where="", folder=tmp_path).contents)
+    assert found[0] != found[1]
+
+
 def test_a_program_runs_without_a_shell_and_is_charged_for_its_whole_tree(tmp_path, monkeypatch):
     monkeypatch.setattr(LEDGER, "outside_peak_mb", 0)
     (tmp_path / "program.py").write_text(PROGRAM)

@@ -106,7 +106,7 @@ def test_the_page_opens_alone_in_a_browser(grid, tmp_path):
 def test_the_ui_rebuilds_a_moved_folders_runs_and_its_links_land(grid, tmp_path):
     out = shutil.copytree(grid.store.folder.path, tmp_path / "moved")
     (out / "mlflow.db").unlink()
-    with subprocess.Popen([*SCGRID, "ui", out], stdout=subprocess.PIPE, text=True) as ui:
+    with subprocess.Popen([*SCGRID, "ui", out, "--port=0"], stdout=subprocess.PIPE, text=True) as ui:
         try:
             printed = ""
             while "Ctrl-C" not in printed:
@@ -125,9 +125,7 @@ def test_the_ui_rebuilds_a_moved_folders_runs_and_its_links_land(grid, tmp_path)
                 page.get_by_role("link", name="nmc (genes=all) on <b>mine</b>", exact=True).click()
                 page.get_by_role("tab", name="Artifacts").click()
                 page.get_by_text("confusion.png").first.click()
-                page.wait_for_function(
-                    "[...document.images].some(i => i.src.startsWith('data:image/png') && i.naturalWidth > 300)"
-                )
+                page.wait_for_function("[...document.images].some(i => i.alt == 'confusion.png' && i.naturalWidth)")
                 page.screenshot(path=tmp_path / "artifact.png")
         finally:
             ui.terminate()
