@@ -1,9 +1,10 @@
 """Novelty rejection against `svm_rejection`: unseen populations, batch effects, and time against cells.
 
-python -m benchmarks.novelty [unseen] [natural] [batches] [scale[=CELLS]] [only=DATASET,...]
+python -m benchmarks.novelty [unseen] [natural] [batches] [pairs] [tissues] [scale[=CELLS]] [only=DATASET,...]
 """
 
 import sys
+from itertools import permutations
 
 import anndata
 import numpy as np
@@ -25,6 +26,7 @@ HELD_BACK = (
     "cellbench_5cl_10x_celseq2",
     "brain_zeisel",
 )
+TISSUES = ("pancreas_baron_human_2142", "pbmc_zheng_sorted_3874", "cellbench_celseq2_5cl")
 
 
 def read(name):
@@ -82,12 +84,41 @@ def new_batch(cells):
     return {"novelty: rejected, none unseen": float(whole["novelty: seen rejected"])} | left_out
 
 
+def rejected_share(train, query):
+    return float((measure_novelty(train, query).cells["novelty_p"] <= RATE).mean())
+
+
+def as_reference(cells):
+    """Without the small populations, as in `annotate`."""
+    codes = cells.coded_labels()[1]
+    return cells.take_cells(np.bincount(codes)[codes] >= 10)
+
+
+def batch_pairs(cells):
+    """Known cells rejected, over the ordered pairs of the five largest batches."""
+    batches = cells.coded_batches()[1]
+    parts = [cells.take_cells(batches == code) for code in np.argsort(-np.bincount(batches))[:5]]
+    pairs = ((as_reference(train), query) for train, query in permutations(parts, 2))
+    shares = [rejected_share(train, query.take_cells(np.isin(query.labels, train.labels))) for train, query in pairs]
+    return {"pairs": len(shares), "mean rejected": float(np.mean(shares)), "most rejected": max(shares)}
+
+
+def other_tissues():
+    """Every cell should be rejected. 600 cells of each data set."""
+    whole = {name: read(name) for name in TISSUES}
+    data = {n: c.take_cells(np.random.default_rng(0).permutation(len(c))[:600]) for n, c in whole.items()}
+    for (first, train), (second, query) in permutations(data.items(), 2):
+        _, left, right = np.intersect1d(train.genes, query.genes, return_indices=True)
+        share = rejected_share(as_reference(train.take_genes(left)), query.take_genes(right))
+        yield {"reference": first, "query": second, "genes": len(left), "rejected": share}
+
+
 def table(measure, names):
     for use, group in (("tuning", TUNED_ON), ("held back", HELD_BACK)):
         rows = []
         for name in (name for name in group if name in names):
             cells = read(name)
-            if measure is not new_batch or len(cells.coded_batches()[0]) > 1:
+            if measure not in (new_batch, batch_pairs) or len(cells.coded_batches()[0]) > 1:
                 rows.append(measure(cells))
                 yield {"data": name, "use": use} | rows[-1]
         if rows:
@@ -105,13 +136,16 @@ def growth(largest):
 if __name__ == "__main__":
     options = dict(word.partition("=")[::2] for word in sys.argv[1:])
     names = options.pop("only", ",".join(TUNED_ON + HELD_BACK)).split(",")
-    options = options or dict.fromkeys(("unseen", "natural", "batches", "scale"))
+    options = options or dict.fromkeys(("unseen", "natural", "batches", "pairs", "tissues", "scale"))
     for option, measure in {
         "unseen": each_population_left_out,
         "natural": at_natural_shares,
         "batches": new_batch,
+        "pairs": batch_pairs,
     }.items():
         if option in options:
             print_rows(table(measure, names))
+    if "tissues" in options:
+        print_rows(other_tissues())
     if "scale" in options:
         print_rows(growth(int(options["scale"] or 1_000_000)))

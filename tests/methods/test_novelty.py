@@ -37,6 +37,11 @@ def test_a_query_of_another_tissue_is_not_taken_for_a_batch():
     assert rejected(halves(0)[0], halves(0, seed=1)[1]).mean() > 0.95
 
 
+def test_a_batch_effect_larger_than_the_differences_between_populations_is_allowed_for():
+    train, query = halves(1.5)
+    assert rejected(train, query).mean() < 0.1
+
+
 def test_a_query_of_one_known_population_is_accepted():
     train, query = halves(0)
     assert rejected(train, query.take_cells(query.labels == TYPES[1])).mean() < 0.15
@@ -66,3 +71,17 @@ def test_real_populations_are_noticed(shared):
     found = each_population_left_out(read("pbmc_10x_3chemistries_1200"))
     assert found["novelty: AUROC"] > 0.95 > found["svm: AUROC"]
     assert found["novelty: seen rejected"] < 0.08
+
+
+@pytest.mark.slow
+def test_known_cells_of_another_protocol_are_kept(shared):
+    from benchmarks.novelty import batch_pairs, read
+
+    assert batch_pairs(read("cellbench_5cl_10x_celseq2"))["most rejected"] < 0.1
+
+
+@pytest.mark.slow
+def test_real_cells_of_another_tissue_are_rejected(shared):
+    from benchmarks.novelty import other_tissues
+
+    assert min(row["rejected"] for row in other_tissues()) > 0.95

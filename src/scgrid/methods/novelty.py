@@ -5,18 +5,22 @@ its neighbours to remove noise, and its score is the squared Mahalanobis distanc
 docs/ranking.md has the measurements.
 """
 
+import warnings
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 
 from scgrid.core.types import Array, Cells
 from scgrid.methods.gene_selection import select_genes
 from scgrid.numerics.blocks import row_slices
 from scgrid.numerics.neighbours import nearest
 from scgrid.numerics.pca import fit_pca
+from scgrid.numerics.point_matching import match_shifted
 from scgrid.numerics.scaling import unit_cells
 
 NORMALISATION: Final = "log_cp10k"
@@ -26,9 +30,12 @@ SAMPLE, SAMPLE_PER_POPULATION = 8000, 100
 PRIOR_CELLS, RIDGE = 50, 0.5
 """How far a population's covariance is drawn to the common one, and to a sphere."""
 FEWEST_CELLS = 5
-"""Of a population in the query, for it to tell of a batch effect."""
-BATCH_RATIO, MOST_ABOVE_MEDIAN, SAME_DIRECTION = 1.1, 1.3, 0.6
-"""Limits on ratios of query to training scores, and on the cosine of a population's two positions."""
+"""Of a population or cluster in the query, for it to tell of a batch effect."""
+CELLS_PER_CLUSTER, MOST_CLUSTERS = 8, 50
+FEW_POPULATIONS, COSINE_OF_FEW, COSINE_OF_MANY = 4, 0.5, 0.6
+"""How well directions between populations must agree. More populations agree more often by chance."""
+BATCH_RATIO, MOST_ABOVE_MEDIAN, MOST_OWN_EXCESS, STRANGER_RATIO = 1.1, 1.3, 2, 5
+"""Limits on ratios of query to training scores."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Novelty:
     """`novelty`, higher for a cell less like any training population, and `novelty_p`, the share of held-out
     training cells that score as high."""
     batch_allowance: float
-    """What the scores were divided by because the query's known populations all lie further out; 1 if not."""
+    """The most that scores were divided by because the query's known populations all lie further out; 1 if not."""
 
 
 def measure_novelty(train: Cells, query: Cells) -> Novelty:
@@ -56,16 +63,17 @@ def measure_novelty(train: Cells, query: Cells) -> Novelty:
     known, anchored = np.split(pca.project(sample.matrix), [len(kept)])
 
     reference = _Reference(known, codes[kept])
-    shift, allowance = reference.batch_effect(anchored)
+    shift, allowances = reference.batch_effect(anchored)
     pool = reference.pool_with(anchored - shift)
     scores = np.empty(len(query))
     is_anchor = np.isin(np.arange(len(query)), anchors)
     for rows in row_slices(len(query), 1, SAMPLE):
         points = pca.project(query.matrix[rows][:, columns]) - shift
-        scores[rows] = reference.distances(points, pool, is_anchor[rows]).min(axis=1) / allowance
+        distances = reference.distances(points, pool, is_anchor[rows])
+        scores[rows] = distances.min(axis=1) / allowances[distances.argmin(axis=1)]
     null = np.sort(reference.held_out_scores(pool))
     shares = (1 + len(null) - np.searchsorted(null, scores)) / (1 + len(null))
-    return Novelty(pd.DataFrame({"novelty": scores, "novelty_p": shares}), allowance)
+    return Novelty(pd.DataFrame({"novelty": scores, "novelty_p": shares}), float(allowances.max()))
 
 
 class _Gaussians:
@@ -112,45 +120,51 @@ class _Reference:
             scores[mask] = others.distances(smoothed[mask]).min(axis=1)
         return scores
 
-    def batch_effect(self, query: Array) -> tuple[Array, float]:
-        """The shift that the query's populations share, and how much further out they lie once it is undone.
+    def batch_effect(self, query: Array) -> tuple[Array, Array]:
+        """The shift that the query's populations share, and how much further out each lies once it is undone.
 
         Populations vote, not cells, so a new population is not taken for a batch effect however large it is.
         """
-        none = np.zeros(query.shape[1]), 1.0
-        ratios = self._ratios(query)
-        if len(ratios) < 2 or ratios.quantile(0.25, interpolation="lower") <= BATCH_RATIO:
-            return none
-        offsets = self._recognised_offsets(query)
-        if len(offsets) < 2:
-            return none
-        shift = _common_part(offsets)
-        ratios = self._ratios(query - shift).filter(offsets.index)
-        if len(ratios) < 2:
-            return shift, 1.0
-        # Most populations should pass, but the highest ratios may be those of a new one in their midst.
-        median, upper = ratios.quantile([0.5, 0.75], interpolation="lower")
-        return shift, max(1.0, min(upper, MOST_ABOVE_MEDIAN * median))
+        count = len(self._centres)
+        shift, allowances = np.zeros(query.shape[1]), np.ones(count)
+        ratios = self._ratios(query, np.zeros(len(query), int))
+        if ratios.empty or ratios.quantile(0.25, interpolation="lower") <= BATCH_RATIO:
+            return shift, allowances
+        clusters = _clusters(query, 2 * count + 2)
+        found = _medians(query, clusters).to_numpy()
+        rows, known = match_shifted(found, self._centres, COSINE_OF_MANY if count > FEW_POPULATIONS else COSINE_OF_FEW)
+        if not len(known):
+            return shift, allowances
+        shift = _common_part(found[rows] - self._centres[known])
+        ratios = self._ratios(query - shift, clusters).filter(known)
+        if len(ratios):
+            # A batch moves some populations more than others, but the highest ratios may be those of a new one.
+            median, upper = ratios.quantile([0.5, 0.75], interpolation="lower")
+            common = max(1.0, min(upper, MOST_ABOVE_MEDIAN * median))
+            allowances[:] = common
+            allowances[ratios.index] = ratios.clip(common, max(common, 1 + MOST_OWN_EXCESS * (median - 1)))
+        return shift, allowances
 
-    def _ratios(self, query: Array) -> pd.Series:
-        """By population, the median score of the query cells nearest to it over that of its own cells."""
+    def _ratios(self, query: Array, clusters: Array) -> pd.Series:
+        """By population, the median score of the query cells nearest to it over that of its own cells.
+
+        A cluster that lies far beyond the population's closest one is left out, as it may be of a new type.
+        """
         pool = self.pool_with(query)
         distances = self.distances(query, pool, np.ones(len(query), bool))
-        medians = _medians(distances.min(axis=1), distances.argmin(axis=1))[0]
+        scores, codes = pd.Series(distances.min(axis=1)), distances.argmin(axis=1)
+        parts = scores.groupby([codes, clusters])
+        typical = parts.transform("median").where(parts.transform("size") >= FEWEST_CELLS)
+        is_close = (typical <= STRANGER_RATIO * typical.groupby(codes).transform("min")).to_numpy()
         # The cells of a smaller population are averaged with strangers, so their own scores are no standard.
         own = _medians(self.held_out_scores(pool), self._codes, fewest=NEIGHBOURS)[0]
-        return (medians / own.clip(lower=1e-9)).dropna()
+        return (scores[is_close].groupby(codes[is_close]).median() / own.clip(lower=1e-9)).dropna()
 
-    def _recognised_offsets(self, query: Array) -> pd.DataFrame:
-        """How far each population has moved in the query, if it is still in its place among the others."""
-        shift = np.zeros(query.shape[1])
-        for _ in range(2):
-            found = _medians(query, nearest(self._centres, 1, query - shift).indices[:, 0])
-            offsets = found - self._centres[found.index]
-            shift = _common_part(offsets)
-        middle = self._centres.mean(axis=0)
-        moved, own = found.to_numpy() - shift - middle, self._centres[found.index] - middle
-        return offsets[(unit_cells(moved) * unit_cells(own)).sum(axis=1) > SAME_DIRECTION]
+
+def _clusters(points: Array, wanted: int) -> Array:
+    count = max(1, min(wanted, MOST_CLUSTERS, len(points) // CELLS_PER_CLUSTER))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fewer distinct cells than clusters
+        return np.asarray(KMeans(count, n_init=3, random_state=0).fit_predict(unit_cells(points - points.mean(axis=0))))
 
 
 def _smoothed(points: Array, pool: Array, in_pool: Array) -> Array:
@@ -167,7 +181,7 @@ def _medians(values: Array, codes: Array, fewest: int = FEWEST_CELLS) -> pd.Data
     return groups.median()[groups.size() >= fewest]
 
 
-def _common_part(offsets: pd.DataFrame) -> Array:
+def _common_part(offsets: Array) -> Array:
     """The median offset. Of two middle values it takes the one nearer to no shift."""
     padding = np.zeros((1 - len(offsets) % 2, offsets.shape[1]))
-    return np.asarray(np.median(np.vstack([offsets.to_numpy(), padding]), axis=0))
+    return np.asarray(np.median(np.vstack([offsets, padding]), axis=0))
