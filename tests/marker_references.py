@@ -23,9 +23,6 @@ class Run:
     """`markers` is the name of a reference file, and `model: True` stands for hsPBMC."""
     cells: str = "fold"
     dataset: str = ZHENG
-    placeholders: bool = False
-    """The original had its MAST markers under placeholder names, whose alphabetical order sets Garnett's weights.
-    They were not recorded; these are `type1` to `type10`."""
 
     def inputs(self, shared):
         """The configured method, its training cells and query, and the original's labels for each of its seeds."""
@@ -35,8 +32,6 @@ class Run:
             settings["markers"] = folder / settings["markers"]
         if "model" in settings:
             settings["model"] = hs_pbmc(folder)
-        if self.placeholders:
-            settings |= _numbered_markers(folder)
         table = split.table
         tested = {"fold": table["fold"] == 0, "all": table["fold"] >= 0, "three": table["cell_type"].isin(SCINA_TYPES)}
         query = replace(split.cells.take_cells(np.flatnonzero(tested[self.cells])), labels=None)
@@ -70,13 +65,6 @@ def hs_pbmc(folder):
     return {"name": "hsPBMC.csv", "content": content.encode()}
 
 
-def _numbered_markers(folder):
-    table = pd.read_csv(folder / f"{ZHENG}.mast_markers.csv").query("rank <= 15")
-    numbered = {label: f"type{number}" for number, label in enumerate(table["cell_type"].unique(), 1)}
-    content = table.replace({"cell_type": numbered}).to_csv(index=False).encode()
-    return {"markers": {"name": "de.csv", "content": content}, "names": {v: k for k, v in numbered.items()}}
-
-
 def _plain(labels):
     labels = labels.str.replace(r"( #\d+)?\*?$", "", regex=True)
     return labels.mask(labels.isin(["unassigned", "unknown", "Unknown"]), REJECTED).to_numpy(object)
@@ -105,8 +93,6 @@ RUNS = {
         "garnett", "Garnett_CV_before_extension_seed{}", 0.902 - 0.05, None, _GARNETT | _PER_CELL
     ),
     "garnett, markers": Run("garnett", "Garnett_CV_seed{}", 0.763 - 0.05, 109.4, _GARNETT),
-    "garnett, DE 15, per cell": Run(
-        "garnett", "Garnett_DE15_before_extension_seed{}", 0.893 - 0.05, None, _PER_CELL, placeholders=True
-    ),
-    "garnett, DE 15": Run("garnett", "Garnett_DE15_seed{}", 0.901 - 0.05, 34.7, placeholders=True),
+    "garnett, DE 15, per cell": Run("garnett", "Garnett_DE15_before_extension_seed{}", 0.893 - 0.05, None, _PER_CELL),
+    "garnett, DE 15": Run("garnett", "Garnett_DE15_seed{}", 0.901 - 0.05, 34.7),
 }

@@ -11,8 +11,8 @@ from tests.marker_references import RUNS, agreement, shared_top_markers
 from tests.reference_splits import DATASETS, REJECTED, final_labels, reference_split
 
 SHORT = {
-    "scid, Baron": "two of its mixtures have two peaks, and the original's random start decides between them",
-    "garnett, DE 15, per cell": "two types have under 15 examples, and the names that set their weights are a guess",
+    "scid, Baron": "the B cell mixture has two peaks, and both recorded seeds happened to reach the less likely",
+    "garnett, DE 15, per cell": "the class weights hinge on single cells, which the original's ID conversion moves",
     "garnett, DE 15": "as for its labels per cell",
 }
 
@@ -27,7 +27,7 @@ def test_labels_agree_with_the_original(shared, name):
     assert agreement(*RUNS[name].inputs(shared)) >= RUNS[name].least_agreement
 
 
-def test_scid_agrees_on_baron_outside_the_two_ambiguous_mixtures(shared):
+def test_scid_agrees_on_baron_but_for_the_cells_that_its_b_cell_mixture_takes(shared):
     method, train, query, (original, _) = RUNS["scid, Baron"].inputs(shared)
     labels = final_labels(method, train, query)
     others = labels != "B_cell"
