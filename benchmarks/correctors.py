@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks._fresh_process import measure_corrector
 from benchmarks._measure import cpu_timed, print_rows, shared
+from scgrid.methods.cluster import ward
 from tests.reference_integration import (
     CORRECTORS,
     corrector,
@@ -94,12 +95,21 @@ def clusterings(options):
             }
 
 
+def ward_signs(options):
+    truth, random = reference_cells(shared()).labels, np.random.default_rng(0)
+    for name in ("fastmnn", "harmony"):
+        values = original(shared(), name)
+        flipped = (values * random.choice([-1, 1], values.shape[1]) for _ in range(20))
+        scores = [adjusted_rand_score(truth, _cluster(ward, one, "embedding", 0)) for one in flipped]
+        yield {"embedding": name, "Ward's lowest ARI": min(scores), "highest": max(scores)}
+
+
 def _cluster(module, values, kind, seed):
     return module.cluster(values, kind=kind, populations=6, seed=seed)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, speed, clusterings)}
+    parts = {part.__name__: part for part in (agreement, speed, clusterings, ward_signs)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--clusterings", nargs="+", default=["ward", "leiden", "louvain", *ORIGINAL_CLUSTERING_SECONDS])

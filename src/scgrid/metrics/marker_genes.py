@@ -1,5 +1,7 @@
 """Marker genes as Seurat 3's `FindMarkers` finds them, and how far several sets of them agree."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
@@ -47,6 +49,13 @@ def _rank_sum_p(values: Matrix, types: Array, sizes: Array) -> Array:
         excess = np.maximum(np.abs(indicator @ ranks.T) - 0.5, 0)
         p_values[:, genes] = 2 * ndtr(-excess / np.sqrt(np.maximum(variances, 1e-300)))
     return p_values
+
+
+def recall(merged: set[int], per_batch: list[set[int]]) -> float:
+    """The share of the markers of more than half the batches that are in `merged`."""
+    votes = Counter(gene for markers in per_batch for gene in markers)
+    common = {gene for gene, count in votes.items() if 2 * count > len(per_batch)}
+    return len(common & merged) / len(common) if common else np.nan
 
 
 def multiple_site_jaccard(sets: list[set[int]]) -> float:

@@ -4,7 +4,7 @@ import pytest
 
 from scgrid.core.errors import InputError
 from scgrid.storage.store import Store
-from tests.integration_support import QUICK, case_of, config_of, integrate, metrics_of
+from tests.integration_support import QUICK, case_of, config_of, integrate, metrics_of, results_of
 from tests.support import TYPES, plan_of, planted
 
 LENIENT = {"min_log_fold_change": 1}
@@ -135,7 +135,9 @@ def test_unit_length_cells_keep_their_markers_except_with_the_preset(store, tmp_
     experiment = QUICK | {"methods": [f"{plugin}:Unit", "uncorrected"], "markers": LENIENT}
     restored, raw = (metrics_of(integrate(store, planted(), preset=one, **experiment)) for one in (None, "paper"))
     assert restored.loc["unit.py:Unit", "marker_jaccard"] == restored.loc["uncorrected", "marker_jaccard"] > 0.3
-    assert raw.loc["unit.py:Unit", "marker_share"] == 0
+    assert raw.loc["unit.py:Unit", "marker_share"] == raw.loc["unit.py:Unit", "marker_recall"] == 0
+    assert raw.loc["unit.py:Unit", "marker_jaccard"] > 0
+    assert restored.loc["unit.py:Unit", "marker_recall"] > 0.9
 
 
 def test_markers_do_not_depend_on_the_base_of_the_log(store):
@@ -144,6 +146,23 @@ def test_markers_do_not_depend_on_the_base_of_the_log(store):
         integrate(store, planted(), normalisation=name, **experiment).tables["markers"] for name in ("log1p", "log2p1")
     )
     np.testing.assert_allclose(natural["log_fold_change"], binary["log_fold_change"], atol=1e-4)
+
+
+def test_variable_genes_do_not_depend_on_the_base_of_the_stored_log(store):
+    chosen = []
+    for scale, divisor in (("log", 1), ("log2", np.log(2))):
+        data = planted()
+        data.X = data.X.log1p() / divisor
+        config = config_of(data, methods=["uncorrected"], genes=40, **QUICK)
+        config["datasets"]["data"]["scale"] = scale
+        chosen.append(list(results_of(store, config).export("uncorrected").var_names))
+    assert chosen[0] == chosen[1]
+
+
+def test_gene_fractions_of_a_corrector_that_takes_counts(store):
+    analyses = QUICK | {"clusterings": "ward", "gene_fractions": 0.5}
+    results = integrate(store, planted(), methods=["limma"], normalisation="counts", genes=40, **analyses)
+    assert results.tables["clusterings"]["ari"].notna().all()
 
 
 def test_a_users_markers_are_matched_by_name(everything, store, tmp_path):

@@ -24,6 +24,8 @@ class ClusteringPlan:
             notes.append(f"Above {QUICK_CELLS:,} cells BatchBench's clusterings run only if `clusterings` names them.")
         modules = {name: f"{CLUSTERINGS}.{name}" for name in names or ()}
         self._algorithms = [(name, import_module(path), fingerprint(path).key) for name, path in modules.items()]
+        if "ward" in modules:
+            notes.append("On an embedding, Ward's result also depends on the arbitrary signs of the columns.")
         if modules and len(self._fractions) > 1:
             notes.append("The best score over gene fractions is chosen with the labels, so it is an upper bound.")
 

@@ -11,8 +11,9 @@ from scgrid.methods.contract import Corrector
 def run(context: TaskContext, method: Corrector, cells: str) -> None:
     with context.meter.loading():
         loaded = Loaded.read(context.store, cells)
+    scales = [scale for _, _, scale in loaded.pieces]
     with context.meter.phase("prepare"):
-        (given,) = with_selected_genes(method, loaded.normalised(method.normalisation))
+        (given,) = with_selected_genes(method, loaded.normalised(method.normalisation), stored=scales)
     with context.meter.phase("fit"):
         output = method.correct(given)
     context.write_matrix("output", checked_correction(output, given, method.output))

@@ -1,6 +1,7 @@
 """The task that compares the markers of a corrected matrix with those of each uncorrected batch."""
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from scgrid.core.types import Array, Matrix
 from scgrid.grid.execution.context import TaskContext
 from scgrid.grid.integration.annotations import Annotations
 from scgrid.grid.integration.outputs import Output
-from scgrid.metrics.marker_genes import can_be_tested, find_markers, multiple_site_jaccard
+from scgrid.metrics.marker_genes import can_be_tested, find_markers, multiple_site_jaccard, recall
 from scgrid.metrics.mixing import crosstab
 from scgrid.numerics.sampling import group_rows, sample_rows
 from scgrid.numerics.statistics import row_sums, scale_rows
@@ -54,14 +55,22 @@ def run(
 
 def _preservation(context: TaskContext, names: Array, counts: Matrix, found: list[pd.DataFrame]) -> None:
     """`found` has the merged markers first. A type's index needs it to be tested in every batch."""
-    everywhere = np.all([can_be_tested(sizes) for sizes in counts.T if sizes.any()], axis=0)
+    tested = np.column_stack([can_be_tested(sizes) for sizes in counts.T if sizes.any()])
     rows = []
     for code in np.flatnonzero(can_be_tested(counts.sum(axis=1))):
         sets = [set(table["column"].to_numpy()[table["type"].to_numpy() == code]) for table in found]
-        rows.append((names[code], len(sets[0]), multiple_site_jaccard(sets) if everywhere[code] else np.nan))
-    table = pd.DataFrame(rows, columns=["population", "markers", "jaccard"])
+        jaccard = multiple_site_jaccard(sets) if tested[code].all() else np.nan
+        rows.append((names[code], len(sets[0]), jaccard, recall(sets[0], list(compress(sets[1:], tested[code])))))
+    table = pd.DataFrame(rows, columns=["population", "markers", "jaccard", "recall"])
     context.add_table("marker_preservation", table)
     context.metrics["marker_share"] = (table["markers"] > 0).mean()
+    if table["recall"].notna().any():
+        context.metrics["marker_recall"] = table["recall"].mean()
+    if ((table["markers"] == 0) & (table["jaccard"] > 0)).any():
+        context.notes.append(
+            "marker_jaccard stays above 0 for a type that has lost all its markers, as the batches agree with each "
+            "other. marker_recall does not."
+        )
     if table["jaccard"].notna().any():
         context.metrics["marker_jaccard"] = table["jaccard"].mean()
     else:

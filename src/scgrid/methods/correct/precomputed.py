@@ -16,7 +16,7 @@ class Precomputed(Corrector):
     obsm: str | None = None
     obsp: str | None = None
     layer: str | None = None
-    """`X` or a layer's name, holding ln(1+x) values."""
+    """`X` or a layer's name, holding ln(1+x) values, or log2(1+x) if the data does."""
     file: UserPath | None = None
     """An h5ad or zarr with that slot, or a table with cell IDs in its first column. Else the data set's file."""
     table_holds: Literal["embedding", "matrix"] = "embedding"
