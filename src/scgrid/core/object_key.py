@@ -3,7 +3,6 @@
 import dis
 import sys
 from collections.abc import Iterator
-from functools import reduce
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -11,8 +10,21 @@ from joblib.hashing import NumpyHasher
 from pydantic import BaseModel
 
 # Bookkeeping of Python, ABCs and pydantic: derived from the rest, or changing with the place of definition.
-_IGNORED = ("_abc_", "__pydantic_", "__abstractmethods__", "__dict__", "__weakref__", "__firstlineno__")
-_IGNORED += ("__signature__", "__class_vars__", "__slotnames__", "__annotat", "__dataclass_", "__hash__", "_sklearn_")
+_IGNORED = (
+    "_abc_",
+    "__pydantic_",
+    "__abstractmethods__",
+    "__dict__",
+    "__weakref__",
+    "__firstlineno__",
+    "__signature__",
+    "__class_vars__",
+    "__slotnames__",
+    "__annotat",
+    "__dataclass_",
+    "__hash__",
+    "_sklearn_",
+)
 
 
 def object_key(thing: Any) -> tuple[str, set[str]]:
@@ -70,10 +82,11 @@ class _Hasher(NumpyHasher):
 
 def _is_importable(thing: type | FunctionType) -> bool:
     """A wrapper may carry the name of what it wraps, so the name must lead back to it."""
-    module = sys.modules.get(thing.__module__)
-    if module is None or thing.__module__ == "__main__":
+    found: object = sys.modules.get(thing.__module__)
+    if found is None or thing.__module__ == "__main__":
         return False
-    found = reduce(lambda owner, name: getattr(owner, name, None), thing.__qualname__.split("."), module)
+    for name in thing.__qualname__.split("."):
+        found = getattr(found, name, None)
     return found is thing or (isinstance(thing, type) and "<" not in thing.__qualname__)
 
 
