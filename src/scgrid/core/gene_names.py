@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ _ENSEMBL = re.compile(r"(ENS[A-Z]*G\d{6,})(\.\d+)?", re.IGNORECASE)
 _DECORATION = re.compile(r"^x(?=\d)")
 _PUNCTUATION = re.compile(r"\W|_")
 
-Names = Sequence[str] | Array | pd.Series | pd.Index
+Names: TypeAlias = Sequence[str] | Array | pd.Series | pd.Index
 
 
 @dataclass(frozen=True)
