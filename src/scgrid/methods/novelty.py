@@ -34,7 +34,7 @@ FEWEST_CELLS = 5
 CELLS_PER_CLUSTER, MOST_CLUSTERS = 8, 50
 FEW_POPULATIONS, COSINE_OF_FEW, COSINE_OF_MANY = 4, 0.5, 0.6
 """How well directions between populations must agree. More populations agree more often by chance."""
-BATCH_RATIO, MOST_ABOVE_MEDIAN, MOST_OWN_EXCESS, STRANGER_RATIO = 1.1, 1.3, 2, 5
+BATCH_RATIO, STRONG_BATCH_RATIO, MOST_ABOVE_MEDIAN, MOST_OWN_EXCESS, STRANGER_RATIO = 1.1, 1.3, 1.3, 2, 5
 """Limits on ratios of query to training scores."""
 
 
@@ -142,7 +142,8 @@ class _Reference:
             median, upper = ratios.quantile([0.5, 0.75], interpolation="lower")
             common = max(1.0, min(upper, MOST_ABOVE_MEDIAN * median))
             allowances[:] = common
-            allowances[ratios.index] = ratios.clip(common, max(common, 1 + MOST_OWN_EXCESS * (median - 1)))
+            if median > STRONG_BATCH_RATIO:
+                allowances[ratios.index] = ratios.clip(common, max(common, 1 + MOST_OWN_EXCESS * (median - 1)))
         return shift, allowances
 
     def _ratios(self, query: Array, clusters: Array) -> pd.Series:
