@@ -1,6 +1,7 @@
 """Running a grid."""
 
 import tempfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,9 +32,15 @@ def run(source: Any, out: str | Path | None = None, *, quiet: bool = False, **op
         plan, tasks = make_plan(store, config)
         clear_report(store.folder)
         results = Results(store, plan)
-        with driven(store, plan, tasks, config.options, ProgressDisplay(quiet=quiet)):
+        with driven(store, plan, tasks, config.options, ProgressDisplay(quiet=quiet), meanwhile=_load_charts):
             write_report(results)
     return results
+
+
+def _load_charts() -> None:
+    """An error here is met again by the report."""
+    for module in ("scgrid.report.charts.canvas", "matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg"):
+        import_module(module)
 
 
 class DryRun(NamedTuple):

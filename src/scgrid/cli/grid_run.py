@@ -7,13 +7,15 @@ from typing import Any
 
 import typer
 
+from scgrid.core.importing import kept_for_good
 from scgrid.grid.head_start import head_start
 
 
 def run_and_print(source: Any, out: str, options: dict[str, Any]) -> None:
     with head_start(out, options):
-        from scgrid.api.run import run
-        from scgrid.cli.printing import print_results
+        with kept_for_good():
+            from scgrid.api.run import run
+            from scgrid.cli.printing import print_results
 
         try:
             results = run(source, out, **options)

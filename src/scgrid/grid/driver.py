@@ -1,7 +1,8 @@
 """Runs a plan: skips what is done, schedules the rest, and keeps the MLflow mirror up to date."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import Protocol
 
@@ -36,8 +37,19 @@ def forecasts_for(store: Store, tasks: dict[str, Task], pending: dict[str, Task]
 
 
 @contextmanager
-def driven(store: Store, plan: Plan, tasks: dict[str, Task], options: RunOptions, progress: Progress) -> Iterator[None]:
-    """Run the plan. The body runs once every task has ended, while the engine stops and the mirror catches up."""
+def driven(
+    store: Store,
+    plan: Plan,
+    tasks: dict[str, Task],
+    options: RunOptions,
+    progress: Progress,
+    *,
+    meanwhile: Callable[[], None],
+) -> Iterator[None]:
+    """Run the plan. The body runs once every task has ended, while the engine stops and the mirror catches up.
+
+    `meanwhile` runs in a thread beside the tasks, if there are any, and ends before the body begins.
+    """
     refuse_network_database(options.tracking_uri)
     pending = pending_tasks(store, tasks)
     store.forget_failures()
@@ -49,7 +61,8 @@ def driven(store: Store, plan: Plan, tasks: dict[str, Task], options: RunOptions
                 engine = engine_stack.enter_context(start_engine(options))
                 forecasts = forecasts_for(store, tasks, pending)
                 scheduler = Scheduler(store, options, pending, engine=engine, forecasts=forecasts, warn=progress.warn)
-                with closing(scheduler.run()) as records:
+                with ThreadPoolExecutor(1) as spare, closing(scheduler.run()) as records:
+                    spare.submit(meanwhile)
                     for record in records:
                         mirror.task_ended(record.key)
                         progress.finished(pending[record.key], record)

@@ -6,7 +6,6 @@ Jobs arrive on standard input and outcomes leave on standard output, as lines of
 
 import ctypes
 import faulthandler
-import gc
 import json
 import os
 import select
@@ -21,6 +20,7 @@ from typing import IO, NoReturn
 
 import psutil
 
+from scgrid.core.importing import kept_for_good
 from scgrid.core.redaction import redact
 from scgrid.grid.execution import node_check
 from scgrid.grid.execution.child import run_job
@@ -33,12 +33,14 @@ LOG_BYTES = 4000
 PR_SET_PDEATHSIG = 1
 
 
-def serve() -> NoReturn:
+def main() -> NoReturn:
     # Keep the two channels to ourselves: whatever a library prints or reads must not touch them.
     jobs, outcomes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    with kept_for_good():
+        compile_kernels()  # while the driver is still planning
     with suppress(BrokenPipeError):
         for line in jobs:
             job: Job = json.loads(line)
@@ -47,6 +49,7 @@ def serve() -> NoReturn:
     os._exit(0)
 
 
+@kept_for_good()
 def _preload(job: Job) -> None:
     if is_remote(job["store"]):
         with suppress(Exception):
@@ -56,7 +59,6 @@ def _preload(job: Job) -> None:
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             import_module(module)
     compile_kernels()
-    gc.freeze()  # the collector would otherwise copy every shared page into the child
 
 
 def _supervise(job: Job, jobs: IO[bytes], outcomes: IO[str]) -> Outcome:
@@ -144,7 +146,3 @@ def _crash(exit_code: int, kills_before: int | None) -> Outcome:
     if exit_code < 0:
         return outcome("failed", f"crashed with {signal.Signals(-exit_code).name} ({signal.strsignal(-exit_code)})")
     return outcome("failed", f"the process exited with status {exit_code}")
-
-
-if __name__ == "__main__":
-    serve()

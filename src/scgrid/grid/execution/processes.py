@@ -22,7 +22,7 @@ def _identity(module: str, variables: Mapping[str, str]) -> tuple[object, ...]:
 def start_process(module: str, variables: Mapping[str, str]) -> Process:
     """In a session of its own, so that Ctrl-C reaches the driver alone, which then stops things in order."""
     return _ahead.pop(_identity(module, variables), None) or subprocess.Popen(
-        [sys.executable, "-P", "-m", module],
+        [sys.executable, "-P", "-m", f"{__package__}.launch", module],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, **variables},

@@ -15,6 +15,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from scgrid.core.importing import kept_for_good
 from scgrid.core.redaction import redact
 from scgrid.grid.tracking.protocol import FINISH, STOP
 
@@ -35,7 +36,7 @@ class Writer:
         self._ending, self._stopping = threading.Event(), threading.Event()
         self._scratch = ""
 
-    def main(self) -> NoReturn:
+    def run(self) -> NoReturn:
         threading.Thread(target=self._listen, daemon=True).start()
         try:
             self._mirror()
@@ -63,12 +64,13 @@ class Writer:
         print(json.dumps(message), file=self._warnings, flush=True)
 
     def _mirror(self) -> None:
-        from scgrid.grid.tracking import client, local, receipt
-        from scgrid.grid.tracking.sync import Sync
-        from scgrid.storage.disks import local_temporary_folder
-        from scgrid.storage.store import Store
+        with kept_for_good():
+            from scgrid.grid.tracking import client, local, receipt
+            from scgrid.grid.tracking.sync import Sync
+            from scgrid.storage.disks import local_temporary_folder
+            from scgrid.storage.store import Store
 
-        client.load_mlflow()  # while the driver is still planning
+            client.load_mlflow()  # while the driver is still planning
         request = json.loads(self._lines.get())
         store, uri = Store(request["store"]), request["uri"]
         path = None if uri else local.database_in_place(store)
@@ -116,5 +118,5 @@ class Writer:
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
-if __name__ == "__main__":
-    Writer().main()
+def main() -> NoReturn:
+    Writer().run()
