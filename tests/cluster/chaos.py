@@ -9,7 +9,8 @@ import pandas as pd
 import psutil
 import yaml
 
-from tests.cluster.network import command_line, kill, once, tree
+from tests.cluster.keeper import kill
+from tests.cluster.network import command_line, once, tree
 from tests.cluster.site import MLFLOW, RAY
 from tests.support import SCGRID
 

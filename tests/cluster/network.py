@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import wait_until
+from tests.cluster import keeper
 
 IS_ROOT = os.geteuid() == 0
 UNSHARE = ["unshare", "--net"] if IS_ROOT else ["unshare", "--net", "--map-root-user"]
@@ -28,6 +28,7 @@ QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_worker_niceness": "0",  # or other tests could starve the workers
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
@@ -38,12 +39,6 @@ QUIET = {
 def has_namespaces():
     tools = all(map(shutil.which, ("unshare", "nsenter", "ip")))
     return tools and not subprocess.run([*UNSHARE, "--mount", "true"], capture_output=True).returncode
-
-
-def kill(processes):
-    for process in processes:
-        with suppress(psutil.Error):
-            process.kill()
 
 
 def tree(process):
@@ -58,7 +53,10 @@ def command_line(process):
 
 def once(process, condition):
     """The process, as soon as the condition holds. It must not end before."""
-    wait_until(lambda: process.poll() is not None or condition() or time.sleep(0.1), 600)
+    deadline = time.monotonic() + 600
+    while process.poll() is None and not condition():
+        assert time.monotonic() < deadline, f"waited in vain\n{process.log.read_text()}"
+        time.sleep(0.1)
     assert process.poll() is None, process.log.read_text()
     return process
 
@@ -82,32 +80,20 @@ class Network:
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             **{name: value for name, value in os.environ.items() if name.endswith(("PYTHONPATH", "_NUM_THREADS"))},
         }
-        script = "ip link set lo up && echo up && exec cat"
-        self._holder = subprocess.Popen([*UNSHARE, "sh", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        command = [*UNSHARE, sys.executable, "-P", keeper.__file__, keeper.namespace_of("self"), self.folder]
+        self._holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         assert self._holder.stdout.readline() == b"up\n"
-        self._namespace = Path(f"/proc/{self._holder.pid}/ns/net").readlink()
-        assert self._namespace != Path("/proc/self/ns/net").readlink()
         self._started = []
         return self
 
     def __exit__(self, *_):
-        while inside := self.processes():
-            kill(inside)
-        for process in self._started:
-            process.wait()
-        self._holder.communicate()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        for process in self._started:  # one may not have entered the namespace yet
+            process.kill()
+            process.wait(60)
+        self._holder.communicate(timeout=120)
 
     def processes(self):
-        found = []
-        for process in psutil.process_iter():
-            with suppress(OSError):
-                if (
-                    process.pid != self._holder.pid
-                    and Path(f"/proc/{process.pid}/ns/net").readlink() == self._namespace
-                ):
-                    found.append(process)
-        return found
+        return keeper.processes_beside(self._holder.pid)
 
     def _inside(self, command):
         user = [] if IS_ROOT else ["--user", "--preserve-credentials"]
@@ -133,7 +119,9 @@ class Network:
     def run(self, *command, status=0, **options):
         """Its output."""
         process = self.start(*command, **options)
-        assert process.wait(900) == status, process.log.read_text()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(600)
+        assert process.returncode == status, process.log.read_text()
         return process.log.read_text()
 
     def evaluate(self, imports, expression):

@@ -11,7 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from scgrid.grid.tracking.client import empty_database
-from tests.cluster.network import kill, once, tree
+from tests.cluster.keeper import kill
+from tests.cluster.network import once, tree
 from tests.support import planted, scores
 
 HERE = Path(__file__).parent

@@ -1,6 +1,7 @@
 """Result folders and data in an S3 server on loopback."""
 
 import logging
+import os
 import sqlite3
 import uuid
 from contextlib import closing
@@ -27,9 +28,12 @@ def server():
     running = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     running.start()
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (
-            S3_KEYS | {"AWS_ENDPOINT_URL": "http://{}:{}".format(*running.get_host_and_port())}
-        ).items():
+        # Neither a proxy nor the user's own AWS settings may lead anywhere else.
+        for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
+            patch.delenv(name)
+        endpoint = "http://{}:{}".format(*running.get_host_and_port())
+        direct = {"AWS_ENDPOINT_URL": endpoint, "AWS_CONFIG_FILE": os.devnull, "no_proxy": "127.0.0.1"}
+        for name, value in (S3_KEYS | direct).items():
             patch.setenv(name, value)
         s3fs.S3FileSystem.clear_instance_cache()
         s3fs.S3FileSystem().mkdir("lab")

@@ -5,13 +5,16 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
 from tests.cluster.chaos import Chaos, Gate
-from tests.cluster.network import IS_ROOT, Network, command_line, has_namespaces, kill, once, tree
+from tests.cluster.network import IS_ROOT, Network, command_line, has_namespaces, once, tree
 from tests.cluster.site import JOBS, MLFLOW, RAY, RAY_HEAD, Site, furnish
 from tests.support import SCGRID, scores, wait_until
 
@@ -80,6 +83,16 @@ def test_ray_job_submit_gives_the_serial_scores(site, serial_scores):
     assert site.in_folder("s3://lab/job", "folder.read('mlflow.db')[:6].decode()") == "SQLite"
 
 
+def test_a_detached_job_outlives_the_command_and_the_files_that_it_sent(site, serial_scores):
+    desk = furnish(site.network.folder / "leaving")
+    command = [*SCGRID, "submit", "grid.yaml", "--out", "s3://lab/detached", "--address", JOBS, "--detach"]
+    *_, hint, _, job = site.network.run(*command, cwd=desk).splitlines()
+    shutil.rmtree(desk)
+    assert hint == f"Submitted. Follow it: ray job logs -f --address {JOBS} {job}"
+    assert " 0 failed, 0 skipped, 0 pending" in site.network.run(*hint.partition("it: ")[2].split())
+    assert_same(site.scores("s3://lab/detached"), serial_scores)
+
+
 def test_the_jobs_api_refuses_a_wrong_token(site):
     command = [*SCGRID, "submit", "grid.yaml", "--out", "s3://lab/none", "--address", JOBS, "--detach"]
     printed = site.network.run(*command, status=2, cwd=site.desk, RAY_AUTH_TOKEN="not-the-clusters-token")
@@ -108,15 +121,14 @@ def test_dask_gives_the_serial_scores(site, dask_worker, serial_scores, gpu_grid
     flags = ["--engine", "dask", "--address", DASK, "--out", "s3://lab/dask"]
     assert " 0 failed, 0 skipped, 0 pending" in site.network.run(*SCGRID, "run", gpu_grid, *flags, cwd=site.desk)
     assert_same(site.scores("s3://lab/dask"), serial_scores)
-    assert len(tree(dask_worker)) == 1
+    wait_until(lambda: len(tree(dask_worker)) == 1, 60)
 
 
 def test_a_killed_driver_leaves_no_task_running_on_dask(site, dask_worker):
     gate = Gate(site.network.folder / "dask-gate")
     config = gate.write_config(site.desk / "held.yaml", 1)
     driver = site.network.start(*SCGRID, "run", config, "--engine", "dask", "--address", DASK, "--out", "s3://lab/held")
-    wait_until(lambda: len(gate.starts()) == 2)
-    kill(tree(driver)[:1])
+    once(driver, lambda: len(gate.starts()) == 2).kill()
     wait_until(lambda: not any("fork_server" in command_line(process) for process in tree(dask_worker)))
 
 
@@ -131,7 +143,7 @@ def test_a_signal_leaves_nothing_behind(engine, stop):
         gate = Gate(network.folder / "gate")
         config = gate.write_config(furnish(network.folder / "desk") / "held.yaml", 1)
         driver = network.start("env", "--default-signal", *SCGRID, "run", config, "--engine", engine, "--out", "out")
-        wait_until(gate.starts)
+        once(driver, gate.starts)
         loopback = {"0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000"}
         assert {address for address, _ in network.listeners()} <= loopback
         os.killpg(driver.pid, stop)
@@ -142,12 +154,27 @@ def test_a_signal_leaves_nothing_behind(engine, stop):
         assert json.loads((network.folder / "out/scgrid.json").read_text())["made_by"] == "scgrid"
 
 
+def test_a_killed_test_run_leaves_nothing_behind():
+    code = """if True:
+        from tests.cluster.network import Network
+        with Network() as network:
+            network.run("sh", "-c", "setsid sleep 600 &")
+            print(network.folder, *(process.pid for process in network.processes()), flush=True)
+            input()"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[2], text=True, **pipes) as run:
+        folder, pid = run.stdout.readline().split()
+        run.kill()
+    wait_until(lambda: not (Path(folder).exists() or Path("/proc", pid, "ns/net").exists()), 60)
+
+
 @pytest.mark.skipif(not (IS_ROOT and SSHD and shutil.which("rsync")), reason="needs sshd, rsync and root")
 def test_ray_submit_gives_the_serial_scores(serial_scores):
     with Network() as network:
         desk, key = furnish(network.folder / "desk"), network.folder / "key"
         start_sshd(network, key)
         launcher = yaml.safe_load((desk / "launcher.yaml").read_text()) | {
+            "cluster_name": network.folder.name,  # Ray names its shared ssh socket in /tmp after it
             "provider": {"type": "local", "head_ip": "127.0.0.1", "worker_ips": []},
             "auth": {"ssh_user": "root", "ssh_private_key": str(key)},
             # Ray's own start commands would end every Ray process on this machine.
