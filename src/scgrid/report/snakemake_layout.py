@@ -4,7 +4,6 @@ import re
 from collections import Counter
 
 import numpy as np
-from typing import Any
 import pandas as pd
 
 from scgrid.core.errors import InputError
@@ -25,7 +24,8 @@ def layout_tables(outcomes: Outcomes, entries: list[Entry]) -> dict[str, pd.Data
         options = [f"  --experiment {e} --dataset {d}" + f" --settings '{a}'" * (a != "{}") for e, d, a in cases]
         raise InputError("\n".join(["The layout holds one comparison. Choose one of:", *options[:30]]))
     names = [tool_name(entry.method, entry.settings) for entry in entries]
-    counts, tables: dict[str, Any] = Counter(names), {}
+    counts = Counter(names)
+    tables: dict[str, pd.DataFrame] = {}
     for name, label, entry in zip(names, entry_labels(entries), entries, strict=True):
         tool = name + label.removeprefix(entry.method) * (counts[name] > 1)
         tables |= _tool_tables(re.sub(r"[^\w=]+", "_", tool).strip("_"), outcomes, entry)
