@@ -1,7 +1,5 @@
 """Result folders and data in an S3 server on loopback."""
 
-import logging
-import os
 import sqlite3
 import uuid
 from contextlib import closing
@@ -9,8 +7,6 @@ from pathlib import Path
 
 import anndata
 import pytest
-import s3fs
-from moto.server import ThreadedMotoServer
 
 import scgrid
 from scgrid.core.errors import InputError
@@ -19,26 +15,13 @@ from scgrid.storage import lease
 from scgrid.storage.folder import LOCK, Folder, FolderInUse
 from scgrid.storage.store import Store
 from tests import support
-from tests.cluster.network import S3_KEYS
+from tests.s3 import s3_server
 
 
 @pytest.fixture(scope="module")
 def server():
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    running = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    running.start()
-    with pytest.MonkeyPatch.context() as patch:
-        # Neither a proxy nor the user's own AWS settings may lead anywhere else.
-        for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
-            patch.delenv(name)
-        endpoint = "http://{}:{}".format(*running.get_host_and_port())
-        direct = {"AWS_ENDPOINT_URL": endpoint, "AWS_CONFIG_FILE": os.devnull, "no_proxy": "127.0.0.1"}
-        for name, value in (S3_KEYS | direct).items():
-            patch.setenv(name, value)
-        s3fs.S3FileSystem.clear_instance_cache()
-        s3fs.S3FileSystem().mkdir("lab")
+    with s3_server():
         yield
-    running.stop()
 
 
 @pytest.fixture

@@ -2,28 +2,17 @@ import pytest
 
 from scgrid.core.errors import InputError
 from scgrid.storage.readers import formats
+from tests.s3 import s3_server
 from tests.storage.samples import labels, read, small, written
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:Writing zarr v2")]
 
 
 @pytest.fixture
-def bucket(monkeypatch):
-    import s3fs
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*server.get_host_and_port()))
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, "test")
-    s3fs.S3FileSystem.clear_instance_cache()
-    files = s3fs.S3FileSystem()
-    files.mkdir("inputs")
-    yield files
-    s3fs.S3FileSystem.clear_instance_cache()
-    server.stop()
+def bucket():
+    with s3_server() as files:
+        files.mkdir("inputs")
+        yield files
 
 
 def test_files_in_a_bucket_are_read_like_local_ones(bucket, store, tmp_path, monkeypatch):

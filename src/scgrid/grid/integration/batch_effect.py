@@ -16,7 +16,7 @@ def run(context: TaskContext, cells: str) -> None:
     known = Annotations.load(context.store, cells)
     types = np.zeros_like(known.batches) if known.types is None else known.types
     if known.types is not None and confined(crosstab(types, known.batches)).all():
-        context.notes.append(f"{QUESTION} This data cannot tell, because its batches share no cell type.")
+        context.notes.append(f"{QUESTION} This data cannot tell, because no cell type has enough cells in two batches.")
         return
     rows, space = read_space(context, context.inputs[0]).sample(types)
     context.metrics |= batch_effect(space, types[rows], known.batches[rows])

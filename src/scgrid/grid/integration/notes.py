@@ -19,7 +19,11 @@ def annotation_notes(known: Annotations) -> list[str]:
     counts = crosstab(known.types, known.batches)
     alone, judged, notes = confined(counts), mixable(counts), []
     is_small = counts.sum(axis=1) < SMALLEST_TYPE
-    if (confounded := counts[alone].sum(axis=0) >= CONFOUNDED_SHARE * counts.sum(axis=0)).any():
+    sizes = counts.sum(axis=0)
+    # Beside a handful of other cells, a batch has every type to itself without being confounded.
+    confounded = (counts[alone].sum(axis=0) >= CONFOUNDED_SHARE * sizes) & (sizes.sum() - sizes >= SMALLEST_TYPE)
+    confounded &= sizes >= SMALLEST_TYPE
+    if confounded.any():
         notes.append(
             f"The batches {listing(known.batch_names[confounded])} are confounded with cell types: nearly all their "
             "cells are of types that no other batch has. `integration_score` does not count it as a failure that "
