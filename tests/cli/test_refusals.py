@@ -29,7 +29,7 @@ def refusal(monkeypatch, capsys):
         ("--label cell_type --methods collections:Counter", "neither a scgrid method nor"),
         ("--label cell_type --folds 1", "greater than or equal to 2"),
         ("--label cell_type --folds 3 --fold-column batch", "not both"),
-        ("--label cell_type --task integrate", "batch"),
+        ("--label cell_type --task integrate --batch bach", "Did you mean 'batch'"),
         ("--label cell_type --engine spark", "'ray', 'dask' or 'serial'"),
     ],
 )

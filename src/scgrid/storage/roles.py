@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from scgrid.core.errors import InputError, listing, unknown
-from scgrid.core.text_table import column_key
+from scgrid.core.text_table import column_key, plain_text
 from scgrid.core.types import TaskKind
 from scgrid.storage.selection import ROLES
 from scgrid.storage.source import DatasetConfig
@@ -81,7 +81,7 @@ def assign_roles(
 
 
 def _spelled(name: str, annotations: pd.DataFrame) -> str:
-    alike = [column for column in annotations if column_key(column) == column_key(name)]
+    alike = [column for column in annotations if _spellings(column) & _spellings(name)]
     if name not in annotations and len(alike) != 1:
         hint = "" if len(annotations.columns) else " Give a table of annotations with --labels."
         raise InputError(unknown("column", name, annotations) + hint)
@@ -98,3 +98,9 @@ def _is_grouping(column: pd.Series) -> bool:
     # Cluster numbers run from 0 or 1; totals and fractions do not.
     is_named = any(like.search(column_key(str(column.name))) for like in (_LABEL_LIKE, _CLUSTER_LIKE, _BATCH_LIKE))
     return is_named or bool((numbers % 1 == 0).all() and numbers.max() <= 2 * len(names) and len(names) <= 100)
+
+
+def _spellings(name: str) -> set[str]:
+    """`cell_type` is also `Cell Type`, `cell.type` and `CellType`. It is not `celltype`, which may be a slip."""
+    text = plain_text(name)
+    return {re.sub(r"[\s_.-]+", " ", form).casefold() for form in (text, re.sub("(?<=[a-z])(?=[A-Z])", " ", text))}
