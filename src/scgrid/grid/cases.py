@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from scgrid.core.errors import InputError, listing
-from scgrid.core.types import TaskKind
-from scgrid.grid.designs._design import Case, DesignContext, Filtered
+from scgrid.grid.designs._design import Case, DesignContext, Filtered, TooLittle
 from scgrid.grid.designs._folds import MOST_FOLDS
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.label_names import spelling_notes
@@ -19,6 +18,20 @@ from scgrid.storage.store import Store
 
 
 def experiment_cases(store: Store, experiment: Experiment, datasets: list[Dataset], seed: int) -> Iterator[Case]:
+    """Those with too little data come last, without splits. If there are only such, the experiment is refused."""
+    unusable, any_usable = [], False
+    for case in _cases(store, experiment, datasets, seed):
+        if case.splits:
+            any_usable = True
+            yield case
+        else:
+            unusable.append(case)
+    if unusable and not any_usable:
+        raise InputError(" ".join(unusable[0].notes))
+    yield from unusable
+
+
+def _cases(store: Store, experiment: Experiment, datasets: list[Dataset], seed: int) -> Iterator[Case]:
     design, context = experiment.design, DesignContext(store, seed, experiment.orthologs)
     if experiment.orthologs and not (experiment.pool or design.compares_datasets):
         raise InputError("`orthologs` applies only where data sets meet: with `pool`, or a design across data sets.")
@@ -29,18 +42,28 @@ def experiment_cases(store: Store, experiment: Experiment, datasets: list[Datase
         unused = experiment.filters.unused({label for data in whole for label in data.selection.sizes("label")})
         groups, left_out = _usable_groups(store, experiment, whole)
         for group in groups:
-            for sizes, data in experiment.downsample.samples(group, seed):
-                if reason := _too_little(experiment, data):
-                    raise InputError(reason)
-                for case in design.cases(data, context):
-                    notes = (*case.notes, *unused, *left_out, *spelling_notes(case.cells()))
+            samples = [({}, group)] if _too_little(experiment, group) else experiment.downsample.samples(group, seed)
+            for sizes, data in samples:
+                for case in _designed(experiment, data, context):
+                    notes = (*case.notes, *unused, *left_out)
                     yield replace(case, notes=notes, axes=_level_axes(level, data) | sizes | case.axes)
+
+
+def _designed(experiment: Experiment, data: list[Filtered], context: DesignContext) -> Iterator[Case]:
+    try:
+        if reason := _too_little(experiment, data):
+            raise TooLittle(reason)
+        for case in experiment.design.cases(data, context):
+            yield replace(case, notes=(*case.notes, *spelling_notes(case.cells())))
+    except TooLittle as error:
+        notes = (str(error), *(note for one in data for note in one.notes))
+        yield Case(", ".join(one.dataset.name for one in data), [], notes)
 
 
 def _whole(store: Store, experiment: Experiment, dataset: Dataset, level: str | None) -> Filtered:
     if level:
         dataset = replace(dataset, config=dataset.config.model_copy(update={"label": level}))
-    role = _needed_role(experiment.design.task)
+    role = "label" if experiment.design.task == "classify" else "batch"
     if getattr(dataset.config, role) is None and not (
         role == "batch" and (experiment.pool or experiment.design.makes_batches)
     ):
@@ -68,11 +91,11 @@ def _usable_groups(
                 experiment.filters.after_pooling(store, part.named(part.dataset.name + suffix), experiment.design.task)
                 for part in parts
             ]
-            if reason := _too_little(experiment, parts):
-                reasons[value] = reason
+            if value is not None and (reason := _too_little(experiment, parts)):
+                reasons[value] = " ".join([reason, *(note for part in parts for note in part.notes)])
             else:
                 groups.append(parts)
-    if reasons and (experiment.each is None or not groups):
+    if reasons and not groups:
         raise InputError(next(iter(reasons.values())))
     note = f"These values of {experiment.each!r} leave nothing to compare: {listing(reasons, 40)}."
     return groups, [note] if reasons else []
@@ -95,24 +118,18 @@ def _parts(data: list[Filtered], column: str | None) -> dict[str | None, list[Fi
     return parts
 
 
-def _needed_role(task: TaskKind) -> str:
-    return "label" if task == "classify" else "batch"
-
-
 def _too_little(experiment: Experiment, data: list[Filtered]) -> str | None:
     """Why the design cannot work on what is left. A test set may be of one population."""
     design = experiment.design
-    role = _needed_role(design.task)
     for one in data:
-        left = one.selection.sizes(role)
+        left = one.selection.sizes("label")
         if not len(one.selection) or not len(one.selection.genes):
             problem = f"has no {'genes' if len(one.selection) else 'cells'} left"
-        elif len(left) < 2 and not (design.compares_datasets or design.makes_batches):
-            plural = "populations" if role == "label" else "batches"
-            problem = f"needs two {plural} or more, and has only {listing(left)} left"
+        elif len(left) < 2 and design.task == "classify" and not design.compares_datasets:
+            problem = f"needs two populations or more, and has only {listing(left)} left"
         else:
             continue
-        return f"Data set {one.dataset.name!r} {problem}. " + " ".join(one.notes)
+        return f"Data set {one.dataset.name!r} {problem}."
     return None
 
 

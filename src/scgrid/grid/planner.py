@@ -33,6 +33,8 @@ def make_plan(store: Store, config: Config) -> tuple[Plan, dict[str, Task]]:
         for case in experiment_cases(store, experiment, list(datasets[name].values()), config.seed):
             refuse_too_many_tasks(len(builder.tasks) + 2 * len(variants) * len(case.splits))
             builder.cases.append(CaseInfo(name, case.dataset, case.axes, task, list(case.notes)))
+            if not case.splits:
+                continue
             first = len(builder.entries)
             experiment.plan(builder, name, case, variants)
             plan_user_metrics(builder, case, experiment.metrics)

@@ -26,23 +26,16 @@ def scib_metrics(
     space: Space, before: Array, types: Array | None, batches: Array, *, exact_cells: int = EXACT_CELLS
 ) -> dict[str, float]:
     """Those that the output's kind and the annotations allow. `before` are the uncorrected coordinates."""
-    sizes = np.bincount(batches)
-    k = min(neighbourhood_size(sizes), len(space) // 2)
-    overall = acceptance(space.indices, np.arange(len(space)), batches, sizes, k=k, finite=True)
-    metrics = {"ilisi": ilisi(space, batches), "kbet_overall": overall}
-    if space.coordinates is not None:
-        metrics["pcr_comparison"] = pcr_comparison(before, space.coordinates, batches)
+    metrics = _mixing(space, before, types, batches) if batches.any() else {}
     if types is None:
         return metrics
     metrics["clisi"] = clisi(space, types)
     metrics["graph_connectivity"] = graph_connectivity(space.graph(space.local(CONNECTIVITY_NEIGHBOURS)), types)
-    metrics["kbet"] = diffusion_kbet(_connectivities(space), types, batches)
     if space.coordinates is None:
         return metrics
-    metrics["bras"] = bras(space.coordinates, types, batches)
     rows = sample_rows(len(space), exact_cells, types)
     metrics |= _compactness(space.coordinates[rows], types[rows], crosstab(types, batches))
-    biology, batch = (float(np.mean([metrics[name] for name in group])) for group in (BIOLOGY, BATCH))
+    biology, batch = (float(np.mean([metrics.get(name, np.nan) for name in group])) for group in (BIOLOGY, BATCH))
     return metrics | {"scib_biology": biology, "scib_batch": batch, "scib_total": 0.6 * biology + 0.4 * batch}
 
 
@@ -50,6 +43,21 @@ def graph_connectivity(graph: Matrix, types: Array) -> float:
     """The mean over types of the share of cells in the largest strongly connected part of the type's graph."""
     parts = (connected_components(graph[rows][:, rows], connection="strong")[1] for rows in group_rows(types))
     return float(np.mean([np.bincount(labels).max() / len(labels) for labels in parts]))
+
+
+def _mixing(space: Space, before: Array, types: Array | None, batches: Array) -> dict[str, float]:
+    """The metrics that need two batches."""
+    sizes = np.bincount(batches)
+    k = min(neighbourhood_size(sizes), len(space) // 2)
+    overall = acceptance(space.indices, np.arange(len(space)), batches, sizes, k=k, finite=True)
+    metrics = {"ilisi": ilisi(space, batches), "kbet_overall": overall}
+    if types is not None:
+        metrics["kbet"] = diffusion_kbet(_connectivities(space), types, batches)
+    if space.coordinates is not None:
+        metrics["pcr_comparison"] = pcr_comparison(before, space.coordinates, batches)
+        if types is not None:
+            metrics["bras"] = bras(space.coordinates, types, batches)
+    return metrics
 
 
 def _connectivities(space: Space) -> Matrix:

@@ -141,3 +141,26 @@ def test_every_beginning_of_the_order_is_stratified(sizes, share, seed):
 def test_bad_requests_are_explained(store, experiment, message):
     with pytest.raises(InputError, match=message):
         cases_of(store, labelled(SIZES), **experiment)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "reason"),
+    [
+        ({"design": "held_out_groups", "downsample": {"batches": [1, 2]}}, "fewer than two batches"),
+        ({"design": {"across_datasets": {"sources": "batches"}}, "downsample": {"batches": [1, 2]}}, "two sources"),
+        ({"design": "cross_validation", "downsample": {"cells": [6, 60]}}, "5 folds are too many"),
+        ({"design": "unseen_populations", "downsample": {"populations": [2, 3]}}, "fewer than two populations"),
+        ({"downsample": {"populations": [1, 2]}}, "needs two populations"),
+    ],
+)
+def test_a_case_with_too_little_is_named_and_the_others_stay(store, experiment, reason):
+    *usable, last = cases_of(store, labelled(SIZES, batch=["x", "y"]), **experiment)
+    assert usable and all(case.splits for case in usable)
+    assert (last.splits, reason in notes_of(last)) == ([], True)
+
+
+def test_a_data_set_that_the_filters_empty_does_not_cost_the_others(store):
+    data = {"tiny": labelled({"A": 3, "B": 3}), "large": labelled(SIZES)}
+    large, tiny = cases_of(store, data, downsample={"cells": 60})
+    assert (len(large.splits), tiny.dataset, tiny.splits) == (5, "tiny", [])
+    assert "has no cells left" in notes_of(tiny)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from scgrid.core.errors import InputError
+from scgrid.report.files import write_report
 from scgrid.storage.store import Store
 from tests.integration_support import QUICK, case_of, config_of, integrate, metrics_of, results_of
 from tests.support import TYPES, plan_of, planted
@@ -205,3 +206,18 @@ def test_quadratic_clusterings_run_only_on_request_and_controls_follow_the_axes(
 def test_bad_keys_are_explained(store, keys, message):
     with pytest.raises(InputError, match=message):
         plan_of(store, config_of(planted(), methods=["limma"], **keys))
+
+
+@pytest.mark.parametrize("label", ["cell_type", None])
+def test_with_one_batch_mixing_is_undefined_and_the_other_cases_run(store, label):
+    config = config_of(planted()[:, :60].copy(), label, methods=["limma"], umap=False, downsample={"batches": [1, 2]})
+    results = results_of(store, config)
+    write_report(results)
+    alone, both = (results.standings_of(case).set_index("method") for case in (0, 1))
+    assert (alone.loc["limma", "standing"], both.loc["limma", "standing"]) == ("skipped", "ranked")
+    assert "one batch" in alone.loc["limma", "reason"]
+    assert "All cells are of one batch, 'b0'" in " ".join(results.notes(0))
+    scored = set(results.results.loc[results.results["settings"].str.contains('"batches":1'), "metric"])
+    assert not scored & {"integration_score", "mixing", "batch_entropy", "ilisi", "kbet_overall", "pcr_comparison"}
+    assert not scored & {"kbet", "bras", "scib_batch", "scib_total", "batch_effect"}
+    assert ({"biology", "cell_type_entropy", "scib_biology"} <= scored) == bool(label)

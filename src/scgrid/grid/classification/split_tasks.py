@@ -9,6 +9,7 @@ from scgrid.core.types import Cost
 from scgrid.grid.builder import MethodInput, PlanBuilder
 from scgrid.grid.classification.corrected_input import joined, output_form, pair_problem
 from scgrid.grid.designs._design import Split
+from scgrid.grid.integration.corrections import ONE_BATCH
 from scgrid.grid.plan import Part
 from scgrid.grid.variants import Variant
 from scgrid.methods.classify._control import LabelControl
@@ -61,7 +62,7 @@ class SplitTasks:
             pair = self.cells | {"corrector": corrector.name, "problem": problem}
             return [self._builder.add_task(CLASSIFY_CORRECTED, title, pair, variant=variant, skip=problem)]
         key, whole = self._joined
-        one_batch = "there is one batch, so nothing to correct" if len(whole.shape.batch_sizes) < 2 else None
+        one_batch = ONE_BATCH if len(whole.shape.batch_sizes) < 2 else None
         # Splits that divide the same cells give the same key, so those cells are corrected once.
         corrected = self._builder.add_task(
             CORRECT,

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeAlias
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
+from scgrid.core.errors import InputError
 from scgrid.core.settings import InputFile, Settings
 from scgrid.core.types import Array, TaskKind
 from scgrid.storage.dataset import Dataset
@@ -19,6 +20,10 @@ POOLED = "all"
 OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 """Marks a list setting that also takes a single value."""
 Names: TypeAlias = Annotated[tuple[str, ...], OneOrMore, Field(min_length=1)]
+
+
+class TooLittle(InputError):
+    """The data of one case cannot be split. The experiment's other cases still run."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class Case:
 
     dataset: str
     splits: list[Split]
+    """Empty if there is too little data, which a note then explains."""
     notes: tuple[str, ...] = ()
     axes: dict[str, Any] = field(default_factory=dict)
     """What sets it apart from the design's other cases on this data set; listed among a result's settings."""

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from scgrid.core.errors import InputError
-from scgrid.grid.designs._design import POOLED, Filtered, Split
+from scgrid.grid.designs._design import POOLED, Filtered, Split, TooLittle
 from scgrid.storage.selection import Selection
 
 MOST_FOLDS = 1000
@@ -29,6 +28,7 @@ def with_known(data: Filtered, values: pd.Series, what: str) -> tuple[Selection,
     """The cells that have a fold or group, their values, and the notes with a count of the others."""
     known = values.notna().to_numpy()
     if values.nunique() < 2:
-        raise InputError(f"Data set {data.dataset.name!r} has fewer than two {what}s, so none can be held out.")
+        plural = "batches" if what == "batch" else f"{what}s"
+        raise TooLittle(f"Data set {data.dataset.name!r} has fewer than two {plural}, so none can be held out.")
     notes = () if known.all() else (f"Left out {(~known).sum():,} cells without a {what}.",)
     return data.selection.take(known), values[known], data.notes + notes

@@ -9,7 +9,7 @@ from pydantic import PositiveInt, model_validator
 
 from scgrid.core.errors import InputError, listing, unknown
 from scgrid.core.settings import Settings
-from scgrid.grid.designs._design import Filtered, Names
+from scgrid.grid.designs._design import Filtered, Names, TooLittle
 from scgrid.storage.selection import cell_names
 from scgrid.storage.store import Store
 
@@ -65,7 +65,7 @@ def find_sources(
     if empty := [name for name, source in sources.items() if not len(source.selection)]:
         raise InputError(f"No cell is left in the source {listing(empty)}. Check its `rows` or `prefix`.")
     if len(sources) < 2:
-        raise InputError(
+        raise TooLittle(
             f"The design needs two sources or more, and has only {listing(sources)}. "
             "List more data sets, or set `sources: batches`."
         )

@@ -5,8 +5,7 @@ import pandas as pd
 from pydantic import Field
 from sklearn.model_selection import StratifiedKFold
 
-from scgrid.core.errors import InputError
-from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
+from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign, TooLittle
 from scgrid.grid.designs._folds import MOST_FOLDS, splits_by
 
 
@@ -18,7 +17,7 @@ class CrossValidation(SingleDatasetDesign):
     def case(self, data: Filtered, seed: int) -> Case:
         labels = pd.factorize(data.selection.cells["label"])[0]
         if self.folds > (largest := np.bincount(labels).max()):
-            raise InputError(f"{self.folds} folds are too many: the largest population has {largest} cells.")
+            raise TooLittle(f"{self.folds} folds are too many: the largest population has {largest} cells.")
         folds = np.zeros(len(labels), int)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # a population smaller than `folds`
             splitter = StratifiedKFold(self.folds, shuffle=True, random_state=seed)

@@ -3,7 +3,7 @@ from typing import Annotated
 from pydantic import Field
 
 from scgrid.core.errors import InputError, unknown
-from scgrid.grid.designs._design import Case, Filtered, Names, SingleDatasetDesign, Split
+from scgrid.grid.designs._design import Case, Filtered, Names, SingleDatasetDesign, Split, TooLittle
 from scgrid.grid.designs._folds import MOST_FOLDS, split_names
 from scgrid.grid.designs._strata import dealt_folds
 
@@ -35,7 +35,7 @@ class UnseenPopulations(SingleDatasetDesign):
                 if population not in populations:
                     raise InputError(f"Data set {name!r}: {unknown('population', population, populations)}")
             if len(populations) - len(set(hidden)) < 2:
-                raise InputError(f"Data set {name!r} has fewer than two populations to train on without {title!r}.")
+                raise TooLittle(f"Data set {name!r} has fewer than two populations to train on without {title!r}.")
             untrained = selection.cells["label"].isin(hidden).to_numpy() | (folds == fold)
             tested = folds == fold if self.natural_shares else untrained
             splits.append(Split(title, selection.take(~untrained), selection.take(tested)))

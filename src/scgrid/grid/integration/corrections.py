@@ -12,6 +12,7 @@ from scgrid.methods.correct.precomputed import Precomputed
 from scgrid.storage.selection import Selection
 
 CORRECT, PRECOMPUTED, NEIGHBOURS = (f"{__package__}.{name}" for name in ("correct", "precomputed", "neighbours"))
+ONE_BATCH = "there is one batch, so nothing to correct"
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,13 @@ class Corrections:
             kind, task, genes = method.kind, self._add_precomputed(method, title), self.given.shape.genes
         else:
             kind, genes = method.output, self.given.shape_for(method).genes
-            unlabelled = method.uses_labels and not self.given.shape.populations
             task = self.builder.add_task(
                 CORRECT,
                 title,
                 {"cells": self.labelled if method.uses_labels else self._unlabelled},
                 variant=variant,
                 cost=self.given.cost(method),
-                skip="the method needs labels" if unlabelled else self.given.skip_reason(method),
+                skip=self._skip_reason(method),
             )
         return Correction(method, title, kind, task, genes if kind == "matrix" else 50)
 
@@ -73,6 +73,13 @@ class Corrections:
     def cost(self, *, seconds: float, memory_mb: float) -> Cost:
         """From amounts per cell."""
         return Cost(0.05 + seconds * len(self.selection), 50 + memory_mb * len(self.selection))
+
+    def _skip_reason(self, method: Corrector) -> str | None:
+        if method.uses_labels and not self.given.shape.populations:
+            return "the method needs labels"
+        if len(self.given.shape.batch_sizes) < 2 and not method.control:
+            return ONE_BATCH
+        return self.given.skip_reason(method)
 
     def _add_precomputed(self, method: Precomputed, title: str) -> str:
         source = method.file or self._origin()

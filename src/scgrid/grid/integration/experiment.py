@@ -30,7 +30,8 @@ class IntegrationExperiment(Experiment, Analyses):
         info, paper = builder.cases[-1], self.preset == "paper"
         info.notes.extend(annotation_notes(Annotations.of(split.train.cells)) + size_notes(len(split.train), self.umap))
         before = corrections.add(uncorrected[0])
-        info.scores.append(_analysis(corrections, "batch_effect", before, [corrections.space(before)]))
+        if len(corrections.given.shape.batch_sizes) > 1:
+            info.scores.append(_analysis(corrections, "batch_effect", before, [corrections.space(before)]))
         clusterings = ClusteringPlan(corrections, self, paper=paper)
         markers = MarkerPlan(corrections, self.markers, paper=paper)
         pseudo_batches = PseudoBatchPlan(corrections, self.pseudo_batches)

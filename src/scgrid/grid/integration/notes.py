@@ -11,6 +11,11 @@ CONFOUNDED_SHARE = 0.9
 
 
 def annotation_notes(known: Annotations) -> list[str]:
+    if len(known.batch_names) < 2:
+        return [
+            f"All cells are of one batch, {listing(known.batch_names)}, so there is nothing to correct. "
+            "`integration_score`, `scib_total`, `batch_entropy` and every other metric of mixing are undefined."
+        ]
     if known.types is None:
         return [
             "Without two cell types or more in a label column, only the mixing of batches is scored. That cannot "
