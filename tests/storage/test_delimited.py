@@ -129,3 +129,9 @@ def test_rs_table_of_genes_agrees_with_pandas(store, shared):
     expected = pd.read_csv(counts).T
     assert np.array_equal(values(store, found), expected)
     assert labels(found) == pd.read_csv(metadata).loc[expected.index, "cell_line_demuxlet"].tolist()
+
+
+@pytest.mark.parametrize(("name", "expected"), [('"T"', [None, "T", None]), ("T", ["NA", "T", "NA"])])
+def test_a_bare_na_is_missing_only_in_a_quoted_column(store, tmp_path, name, expected):
+    text = f'"","label","A","B"\n"c1",NA,1,0\n"c2",{name},0,3\n"c3",NA,4,0\n'
+    assert labels(table(store, tmp_path, text, label="label")) == expected

@@ -54,6 +54,10 @@ def test_labels_in_a_workbook():
     [
         ("kind\nNA\n1\nNone\n01\n", ["NA", "1", "None", "01"]),
         ('"x"\n"NA"\nNA\n"T"\n"T"\n', ["NA", None, "T", "T"]),
+        ('"kind"\nNA\nDA\nNA\nDA\n', ["NA", "DA", "NA", "DA"]),
+        ('"a,1",kind\np,NA\np,NA\np,"T, naive"\np,NA\n', ["NA", "NA", "T, naive", "NA"]),
+        ('kind\nNA\n"NA"\nT\nT\n', [None, "NA", "T", "T"]),
+        ("nan\nT\nB\nT\n", [None, "T", "B", "T"]),
         ("kind\nT\n\nT\nnan\n", ["T", None, "T", None]),
         ('kind\nT\nB\nT\n""\n', ["T", "B", "T", None]),
         ("0\n1\n0\n0\n1\n", ["1", "0", "0", "1"]),
@@ -65,6 +69,18 @@ def test_labels_in_a_workbook():
 )
 def test_names_stay_names_and_gaps_stay_gaps(text, expected):
     assert joined(text) == expected
+
+
+@pytest.mark.parametrize("separator", ",\t ")
+@pytest.mark.parametrize("above", ["", '"kind"\n', '# made in R\n"kind"\n'])
+@pytest.mark.parametrize("names", [None, IDS, "1234"])
+@pytest.mark.parametrize("gap", [0, 1, 3])
+def test_a_bare_na_among_quoted_text_is_missing_in_any_row(separator, above, names, gap):
+    kinds = ["rare", "T", "T"] if above else ["T", "T", "T"]
+    kinds.insert(gap, None)
+    starts = [f'"{name}"{separator}' for name in names] if names else [""] * 4
+    rows = [start + (f'"{kind}"' if kind else "NA") for start, kind in zip(starts, kinds, strict=True)]
+    assert joined(above + "\n".join(rows)) == kinds
 
 
 @pytest.mark.parametrize(

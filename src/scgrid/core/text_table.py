@@ -18,15 +18,22 @@ from scgrid.core.errors import InputError, listing
 
 SEPARATORS = "\t;,|"
 """In order of preference, where several fit equally well."""
+NO_VALUE = "<NA>"
 _SAMPLE_ROWS = 200
 _LOOKALIKES = str.maketrans("\xa0\u202f", "  ", "\u200b\ufeff")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
+_REMARKS = re.compile(r"(# .*\n)*")
+_SPACE_BESIDE_QUOTES = re.compile(r'" "|^"[^"\n]*" ', re.MULTILINE)
+_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+_WORD = re.compile(r"[^\W\d_]+")
+_BARE_IN_R = {"NA", "NaN", "Inf", "TRUE", "FALSE", "e", "E"}
 
 
 def read_rows(content: bytes, name: str, *, keep_empty: bool = False) -> list[list[str]]:
     """Every value as stripped text. Empty rows and empty outer columns are dropped; rows may differ in length.
 
     `keep_empty` keeps the empty rows below the first filled one, for tables that are matched by position.
+    R's `NA` is then `NO_VALUE` and not empty, so that its row is not taken for padding.
     """
     return next(filter(None, _sheets(content, name, keep_empty)), [])
 
@@ -117,21 +124,33 @@ def _sheets(content: bytes, name: str, keep_empty: bool) -> list[list[list[str]]
             return _sheets(gzip.decompress(content), name[:-3], keep_empty)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{name} is not a whole gzip file: {error}.") from None
-    sheets = _workbook(content, name) if suffix in ("xlsx", "xlsm") else [_text_rows(decode(content, name), name)]
-    return [_trimmed(rows, keep_empty) for rows in sheets]
+    if suffix in ("xlsx", "xlsm"):
+        return [_trimmed(rows, keep_empty) for rows in _workbook(content, name)]
+    return [_trimmed(_text_rows(decode(content, name), name, NO_VALUE if keep_empty else ""), keep_empty)]
 
 
-def _text_rows(text: str, name: str) -> list[list[str]]:
+def _text_rows(text: str, name: str, missing: str) -> list[list[str]]:
     if declared := _SEPARATOR_LINE.match(text):
-        return split_rows(text[declared.end() :], declared[1], name)
-    # A space separates only beside quotes, as R writes it: `T cell` is one value.
-    candidates = SEPARATORS + " " * ('" "' in text)
-    separator = find_separator(text, candidates)
-    if text.startswith('"') and "NA" in text:
-        # R quotes all text, so that its bare NA is no name.
-        edge = f"[^{re.escape(separator or '')}\r\n]"
-        text = re.sub(f'("[^"]*")|(?<!{edge})NA(?!{edge})', lambda match: match[1] or '""', text)
-    return split_rows(text, separator, name)
+        text, separator = text[declared.end() :], declared[1]
+    else:
+        # A space separates only beside quotes, as R writes it: `T cell` is one value.
+        separator = find_separator(text, SEPARATORS + " " * bool(_SPACE_BESIDE_QUOTES.search(text)))
+    table = _REMARKS.sub("", text, count=1)
+    remarks = text.removesuffix(table) if separator != " " else ""
+    edge = f"[^{re.escape(separator or '')}\r\n]"
+    bare = f"NA(?<!{edge}NA)(?!{edge})"
+    if re.search(bare, table) and _quotes_all_text(table, separator or ""):
+        table = re.sub(f'("[^"]*")|{bare}', lambda match: match[1] or f'"{missing}"', table)
+    return split_rows(remarks + table, separator, name)
+
+
+def _quotes_all_text(table: str, separator: str) -> bool:
+    """As R does, so that a bare NA is no name. readr quotes only what it must, and that includes the name NA."""
+    if re.search('(?<!")"NA"(?!")', table):
+        return True
+    needs_quotes = set(separator.strip(" ") + '"\r\n')
+    has_needless_quotes = any(needs_quotes.isdisjoint(found[0][1:-1]) for found in _QUOTED.finditer(table))
+    return has_needless_quotes and all(word[0] in _BARE_IN_R for word in _WORD.finditer(_QUOTED.sub("", table)))
 
 
 def _workbook(content: bytes, name: str) -> list[list[list[str]]]:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from scgrid.core.text_table import plain_text
+from scgrid.core.text_table import NO_VALUE, plain_text
 
-MISSING = frozenset({"", "nan", "NaN", "<NA>", "#N/A"})
+MISSING = frozenset({"", "nan", "NaN", NO_VALUE, "#N/A"})
 """What pandas and spreadsheets write for no value. `NA` and `None` can be names, so they stay."""
 MOST_MEASUREMENTS = 10_000
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0")

@@ -9,7 +9,7 @@ from scgrid.core.errors import InputError, listing
 from scgrid.core.gene_names import are_positions, loose_name
 from scgrid.core.text_table import as_frame, read_rows
 from scgrid.core.types import Array
-from scgrid.storage.annotations import distinct_names, text
+from scgrid.storage.annotations import MISSING, distinct_names, text
 from scgrid.storage.readers.names import is_annotation_heading, is_heading
 from scgrid.storage.readers.text_layout import usual_width
 
@@ -74,11 +74,11 @@ class LabelTable:
         return by_position.iloc[:, int(is_numbered) :], headings, [note]
 
     def _find_header(self) -> int | None:
-        """Labels recur down their columns, and titles and headings do not."""
+        """Labels recur down their columns or are marked as missing, and titles and headings are not."""
         sample = self._rows[:: max(1, len(self._rows) // (20 * _SAMPLED_ROWS))]
         candidates = []
         for at, row in enumerate(self._rows[:_TOP_ROWS]):
-            if any(row) and not _is_header(row) and _recurs(row, sample):
+            if any(row) and not _is_header(row) and (_recurs(row, sample) or MISSING.intersection(filter(None, row))):
                 break
             if any(row):
                 size = min(self._width, sum(map(bool, row)) + (not row[0]) + (len(row) == self._width - 1 > 1))

@@ -37,7 +37,7 @@ def read(file: File, stack: ExitStack, text_columns: set[str]) -> PlainTable:
             is_sound = parsed.faults < 0
             spool.add(parsed.matrix if is_sound.all() else parsed.matrix[is_sound], row=len(texts))
             for spans in parsed.spans[is_sound, :-1].tolist():
-                texts.append([_unquoted(decode(lines[start:end], file.name)) for start, end in spans])
+                texts.append([decode(lines[start:end], file.name) for start, end in spans])
     return _table(texts, layout, spool)
 
 
@@ -45,8 +45,12 @@ def _words(line: bytes, layout: Layout, name: str) -> list[str]:
     return split_rows(decode(line, name), layout.separator, name)[0]
 
 
-def _unquoted(word: str) -> str:
-    return word[1:-1].replace('""', '"') if word.startswith('"') else word
+def _unquoted(column: pd.Series) -> pd.Series:
+    """Where all other text is quoted, as R writes it, a bare NA is no name."""
+    names = {word: word[1:-1].replace('""', '"') if word.startswith('"') else word for word in column.unique()}
+    if len(names) > 1 and [word for word, name in names.items() if word == name] == ["NA"]:
+        names["NA"] = ""
+    return column.map(names).astype(object)
 
 
 def _refuse_unless_blank(words: list[str], field: int, row: int, layout: Layout) -> None:
@@ -66,6 +70,7 @@ def _table(texts: list[list[str]], layout: Layout, spool: Spool) -> PlainTable:
     is_text = layout.is_text
     header = np.array(layout.header or [f"column {at + 1}" for at in range(len(is_text))], dtype=object)
     rows = pd.DataFrame(texts, columns=distinct_names(header[is_text]), index=pd.RangeIndex(len(texts)), dtype=object)
+    rows = rows.apply(_unquoted)
     rows = rows.loc[:, [bool(rows[name].any()) for name in rows]]
     columns = pd.DataFrame(index=names_index(header[~is_text])) if layout.header else unnamed(int((~is_text).sum()))
     values = spool.values((len(rows), len(columns)))
