@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 from contextlib import contextmanager
 
 import pytest
@@ -29,4 +30,15 @@ def s3_server():
         s3fs.S3FileSystem().mkdir("lab")
         yield s3fs.S3FileSystem()
     running.stop()
+    s3fs.S3FileSystem.clear_instance_cache()
+
+
+@contextmanager
+def outage():
+    """Within `s3_server`: new clients meet a loopback port that refuses them."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*closed.getsockname()))
+        s3fs.S3FileSystem.clear_instance_cache()
+        yield
     s3fs.S3FileSystem.clear_instance_cache()

@@ -15,7 +15,8 @@ from scgrid.storage import lease
 from scgrid.storage.folder import LOCK, Folder, FolderInUse
 from scgrid.storage.store import Store
 from tests import support
-from tests.s3 import s3_server
+from tests.s3 import outage, s3_server
+from tests.storage.samples import read
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +68,24 @@ def test_a_live_lease_is_refused_a_dead_one_taken_and_a_lost_one_stops_its_holde
             pass
         with pytest.raises(FolderInUse):
             support.wait_until(lambda: first.write(LOCK, b"another driver"))
+
+
+def test_a_driver_that_loses_its_lease_writes_no_more(prefix, monkeypatch):
+    monkeypatch.setattr(lease, "RENEWAL_SECONDS", 0.05)
+    with pytest.raises(FolderInUse), Store.claim(prefix) as store:
+        support.wait_until(lambda: Folder(prefix).write(LOCK, b"another driver") or store.write_json("a", 1), 20)
+
+
+def test_a_start_during_an_outage_names_the_cause_and_loses_nothing(prefix, store):
+    with Store.claim(prefix) as first:
+        first.write_json("kept.json", 1)
+    with outage():
+        with pytest.raises(OSError, match=r"Could not connect.*store is down, or AWS_ENDPOINT"), Store.claim(prefix):
+            pass
+        with pytest.raises(InputError, match=r"Cannot reach s3://lab/cells\.h5ad: Could not connect"):
+            read(store, "s3://lab/cells.h5ad")
+    with Store.claim(prefix) as second:
+        assert (second.identity, second.read_json("kept.json")) == (first.identity, 1)
 
 
 @pytest.mark.slow

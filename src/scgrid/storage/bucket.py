@@ -85,7 +85,8 @@ class Bucket(Folder):
                 may_pass = isinstance(error, _NO_CONNECTION) or getattr(error, "errno", None) in _SERVER_TROUBLE
                 Bucket.had_outage |= may_pass
                 if not may_pass or time.monotonic() > deadline:
-                    raise OSError(redact(f"Cannot use {self}: {error}")) from None
+                    advice = ". The store is down, or AWS_ENDPOINT_URL is wrong" * isinstance(error, _NO_CONNECTION)
+                    raise OSError(redact(f"Cannot use {self}: {error}{advice}")) from None
                 time.sleep(1)
             else:
                 self._has_answered = Bucket.was_reached = True

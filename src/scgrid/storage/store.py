@@ -25,9 +25,9 @@ PARALLEL_READS = 16
 
 
 class Store:
-    def __init__(self, location: str | Path) -> None:
+    def __init__(self, location: str | Path | Folder) -> None:
         """Open a folder that scgrid made."""
-        self.folder = Folder(location)
+        self.folder = location if isinstance(location, Folder) else Folder(location)
         marker = self.read_json(MARKER)
         if not isinstance(marker, dict) or marker.get("made_by") != "scgrid":
             raise InputError(f"{self.folder} is not a scgrid result folder.")
@@ -46,7 +46,7 @@ class Store:
         is_new = not folder.names()
         if not is_new:
             try:
-                cls(location)
+                cls(folder)
             except InputError as error:
                 raise InputError(f"{error} It is not empty, so it was left alone: choose another --out.") from None
         with folder.locked():
@@ -54,7 +54,7 @@ class Store:
                 marker = {"made_by": "scgrid", "format": FORMAT, "identity": uuid.uuid4().hex}
                 folder.write(MARKER, json.dumps(marker).encode())
             try:
-                yield cls(location)
+                yield cls(folder)  # the same object, which knows of the lock and that the store has answered
             except InputError:
                 if is_new and not folder.exists(RECORDS):
                     for name in ("store", MARKER) if existed else ("",):

@@ -1,6 +1,7 @@
 """A user's file or folder, local or on S3."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self
@@ -12,6 +13,11 @@ from scgrid.storage.source import Location
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz"}
 _TEXT_BLOCK = 1 << 24
+
+
+def is_store_error(error: Exception) -> bool:
+    """Whether S3's libraries raised it, which are optional and so not imported."""
+    return type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp"))
 
 
 @dataclass(frozen=True)
@@ -48,15 +54,18 @@ class File:
         return type(self)(self.location.parent if isinstance(self.location, Path) else str(self).rpartition("/")[0])
 
     def existing(self) -> Self:
-        if not self.system.exists(str(self)):
-            raise InputError(f"The file {self} does not exist.")
+        with self._reaching():
+            if not self.system.exists(str(self)):
+                raise InputError(f"The file {self} does not exist.")
         return self
 
     def is_folder(self) -> bool:
-        return bool(self.system.isdir(str(self)))
+        with self._reaching():
+            return bool(self.system.isdir(str(self)))
 
     def children(self) -> list[Self]:
-        names = (PurePosixPath(path).name for path in self.system.ls(str(self), detail=False))
+        with self._reaching():
+            names = [PurePosixPath(path).name for path in self.system.ls(str(self), detail=False)]
         return [self / name for name in sorted(names) if not name.startswith("._")]
 
     def names_below(self) -> set[str]:
@@ -67,7 +76,8 @@ class File:
     def state(self) -> list[Any]:
         """Changes whenever the content may have."""
         if isinstance(self.location, str):
-            found = self.system.find(str(self), detail=True)
+            with self._reaching():
+                found = self.system.find(str(self), detail=True)
             return [(name, info["size"], info.get("ETag")) for name, info in sorted(found.items())]
         paths = sorted(self.location.rglob("*")) if self.location.is_dir() else [self.location]
         return [(str(p), (s := p.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for p in paths if p.exists()]
@@ -81,6 +91,15 @@ class File:
     def read(self) -> bytes:
         with self.open() as stream:
             return stream.read()
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if is_store_error(error) or (isinstance(error, OSError) and isinstance(self.location, str)):
+                raise InputError(f"Cannot reach {self}: {error}.") from None
+            raise
 
 
 def line_blocks(stream: IO[bytes]) -> Iterator[bytes]:
