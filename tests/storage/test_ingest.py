@@ -30,6 +30,13 @@ SCALED = {
     ),
     "log10": ("log10", lambda counts: logged(counts, 10)[:, :100]),
     "rounded cpm": ("linear", lambda counts: np.rint(counts / counts.sum(axis=1, keepdims=True) * 1e6)),
+    "log cp10k, two decimals": ("log", lambda counts: logged(counts).round(2)),
+    "sqrt": ("sqrt", np.sqrt),
+    "sqrt cpm, some genes": ("sqrt", lambda counts: np.sqrt(np.expm1(logged(counts, total=1e6)))[:, :100]),
+    "sqrt, two decimals": ("sqrt", lambda counts: np.sqrt(np.expm1(logged(counts, total=500))).round(2)),
+    "arcsinh": ("arcsinh", np.arcsinh),
+    "arcsinh with a cofactor": ("arcsinh", lambda counts: np.arcsinh(counts / 5)),
+    "arcsinh cp10k": ("arcsinh", lambda counts: np.arcsinh(np.expm1(logged(counts)))),
     "log1p": ("log", np.log1p),
     "log2p1": ("log2", lambda counts: np.log2(1 + counts)),
 }
@@ -65,6 +72,29 @@ def test_log10_becomes_the_natural_log(store):
     assert (found.matrix.scale, "converted from log10" in notes(found)) == ("log", True)
     np.testing.assert_allclose(values(store, found), expected, rtol=1e-6)
     assert np.array_equal(data.X.toarray(), logged(small().X, 10))
+
+
+@pytest.mark.parametrize("transform", [np.sqrt, np.arcsinh])
+def test_square_roots_and_arcsinh_are_undone_and_never_taken_for_logs(store, transform):
+    counts, data = small(60, 200), small(60, 200)
+    data.X = transform(counts.X.toarray())
+    found = read(store, data)
+    assert (found.matrix.key, "converted from" in notes(found)) == (read(store, counts).matrix.key, True)
+    assert f"look like {transform.__name__}" in notes(read(store, data, scale="log"))
+    for share in (15, 45):
+        data.X = np.vstack([transform(counts.X[:share].toarray()), counts.X[share:].toarray()])
+        with pytest.raises(InputError, match="different scales"):
+            read(store, data)
+
+
+def test_cells_of_unit_length_are_not_logged_again(store):
+    data = small(60, 200)
+    logs = logged(data.X)
+    data.X = logs / np.linalg.norm(logs, axis=1, keepdims=True)
+    with pytest.raises(InputError, match="same sum of squares"):
+        read(store, data)
+    data.layers["logs"] = logs
+    assert "those of logs, on the log scale" in notes(read(store, data))
 
 
 def test_a_stated_scale_picks_the_slot_that_fits_it(store):

@@ -18,7 +18,16 @@ from scgrid.storage.annotations import as_text, names_index
 from scgrid.storage.dataset import DATA, StoredMatrix
 from scgrid.storage.matrices import write_sparse
 from scgrid.storage.readers.contents import Slot, Source
-from scgrid.storage.scale import LARGEST_LOG, SCALE_NAMES, TO_NATURAL_LOG, ScaleEvidence
+from scgrid.storage.readers.files import is_store_error
+from scgrid.storage.scale import (
+    CONVERTED,
+    LARGEST_LOG,
+    SCALE_NAMES,
+    TO_NATURAL_LOG,
+    FoundScale,
+    ScaleEvidence,
+    converted,
+)
 from scgrid.storage.slots import LOGCOUNTS
 from scgrid.storage.store import Store
 
@@ -36,7 +45,7 @@ class Part:
     """Those still to try."""
     faults: list[str] = field(default_factory=list)
     """Why better ones were given up."""
-    is_log10: bool = False
+    converted_from: FoundScale | None = None
 
     @property
     def slot(self) -> Slot:
@@ -48,8 +57,8 @@ class _UnusableSlot(Exception):
         self.part, self.fault = part, f"{part.slots[0]} {fault}"
 
 
-class _FoundLog10(Exception):
-    """The values must be written again, as natural logs."""
+class _NeedsConverting(Exception):
+    """The values must be written again, on a scale that methods take."""
 
 
 @contextmanager
@@ -62,6 +71,8 @@ def reading(where: object) -> Iterator[None]:
     except (_UnusableSlot, MemoryError):
         raise
     except Exception as error:
+        if is_store_error(error) or (isinstance(error, PermissionError) and not error.strerror):
+            raise InputError(f"Cannot read {where}: {error}.") from None
         if isinstance(error, OSError) and error.strerror and not isinstance(error, FileNotFoundError):
             raise InputError(f"Cannot read {where}: {error.strerror}.") from error
         cause = f"{type(error).__name__}: {str(error)[:300]}"
@@ -77,12 +88,13 @@ def take_in(
             genes, columns, notes = _shared_genes(parts)
             matrix, scale_notes = _write(store, parts, columns, cells, genes[GENE_NAME], scale)
             return matrix, genes, scale_notes + notes
-        except _FoundLog10:
+        except _NeedsConverting:
             continue
         except _UnusableSlot as unusable:
             part = unusable.part
             part.faults.append(unusable.fault)
             del part.slots[0]
+            part.converted_from = None
             if not part.slots:
                 raise InputError(
                     f"Cannot use {part.where}: {'; '.join(part.faults)}. "
@@ -118,8 +130,8 @@ def _checked_blocks(part: Part, evidence: ScaleEvidence) -> Iterator[Matrix]:
             with np.errstate(over="ignore"):
                 block = sparse.csr_array(given.astype(np.float32, copy=False))
             block.sum_duplicates()
-            if part.is_log10:
-                block.data = block.data * np.float32(TO_NATURAL_LOG["log10"])
+            if part.converted_from:
+                block.data = converted(block.data, part.converted_from)
             smallest, largest = block.data.min(initial=1), block.data.max(initial=0)
             if not (smallest >= 0 and largest < np.inf):
                 raise _UnusableSlot(part, _fault(block, part, row))
@@ -154,18 +166,22 @@ def _scale(parts: list[Part], evidence: list[ScaleEvidence], stated: Scale | Non
 
 
 def _found_scale(part: Part, seen: ScaleEvidence) -> tuple[Scale, str]:
-    if part.is_log10:
-        return "log", "converted from log10(1+x), which was told from the values; --scale overrides it"
+    if part.converted_from:
+        scale: Scale = "log" if part.converted_from == "log10" else "counts" if seen.whole else "linear"
+        return scale, f"converted from {CONVERTED[part.converted_from]}, as told from the values; --scale overrides it"
     with reading(part.where):
         seen.refuse_mixture()
     found = seen.reading("log2" if part.slots[0] == LOGCOUNTS else "log")
-    if found.scale == "log10":
-        part.is_log10 = True
-        raise _FoundLog10
+    if found.scale == "log10" or found.scale == "sqrt" or found.scale == "arcsinh":
+        part.converted_from = found.scale
+        raise _NeedsConverting
+    if (found.is_guess or found.scale == "linear") and seen.has_equal_lengths():
+        cause = "square roots, or values scaled to unit length (undo that, or state their --scale)"
+        raise _UnusableSlot(part, f"has the same sum of squares in every cell, so it holds {cause}")
     if found.is_guess:
         return found.scale, (
             f"a guess: the values are fractions up to {seen.largest:.3g}, but do not show whether or to which base "
-            "they were logged. Check it, and state it with --scale log, log2 or linear"
+            "they were logged. Check it, and state it with --scale log, log2 or linear; undo any other transformation"
         )
     return found.scale, "told from the values; --scale overrides it"
 

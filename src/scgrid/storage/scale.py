@@ -1,7 +1,8 @@
-"""Telling from the values whether they are counts, normalised or logged."""
+"""Telling from the values whether they are counts, normalised, logged or otherwise transformed."""
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from scgrid.core.errors import InputError
 from scgrid.core.types import Array, Matrix, Scale
 
-FoundScale: TypeAlias = Scale | Literal["log10"]
+FoundScale: TypeAlias = Scale | Literal["log10", "sqrt", "arcsinh"]
 
 # log2(1 + a million) is just under 20, and no usual normalisation has a larger total.
 LARGEST_LOG = 20.0
@@ -22,7 +23,11 @@ SCALE_NAMES: dict[Scale, str] = {
     "log2": "log2(1+x)",
 }
 TO_NATURAL_LOG: dict[FoundScale, float] = {"log": 1.0, "log2": float(np.log(2)), "log10": float(np.log(10))}
+CONVERTED: dict[FoundScale, str] = {"log10": "log10(1+x)", "sqrt": "square roots", "arcsinh": "arcsinh"}
+"""No method takes these, so they are `converted` when they are read."""
 _FRACTIONAL: tuple[FoundScale, ...] = ("linear", *TO_NATURAL_LOG)
+_UNUSUAL: tuple[FoundScale, ...] = ("sqrt", "arcsinh")
+_LOWEST = 5
 
 
 @dataclass(frozen=True)
@@ -55,29 +60,47 @@ class ScaleEvidence:
         """`usual_log` is taken for logged values whose base does not show."""
         if self.whole:
             return Reading("linear" if self._is_rounded_cpm() else "counts")
+        votes = {scale: np.count_nonzero(found) for scale, found in self._multiples.items()}
+        best, unusual = (max(scales, key=votes.__getitem__) for scales in (_FRACTIONAL, _UNUSUAL))
+        enough = max(3, np.count_nonzero(self._lowest[:, 1] > 0) / 3)
+        # The arcsinh of a large value is nearly a log, so the usual reading gets the benefit of the doubt.
+        if votes[unusual] >= max(enough, 2 * votes[best]) and (unusual == "sqrt" or self.largest <= LARGEST_LOG):
+            return Reading(unusual)
         if self.largest > LARGEST_LOG:
             return Reading("linear")
-        for scale in _FRACTIONAL:
-            totals = self._totals(scale)
+        spreads = {scale: self._spread(scale) for scale in _FRACTIONAL}
+        if self._spread("arcsinh") < min(1e-5, min(spreads.values()) / 100):
+            return Reading("arcsinh")
+        for scale, spread in spreads.items():
             # The sums of logs are alike too, so unlogged values must agree more closely.
-            if len(totals) > 1 and np.ptp(totals) <= (1e-4 if scale == "linear" else 1e-2) * totals.mean():
+            if spread <= (1e-4 if scale == "linear" else 1e-2):
                 return Reading(scale)
-        telling = [values for values in self._sample if np.ptp(values)]
-        votes = Counter(scale for values in telling for scale in _FRACTIONAL if _multiples(values, scale))
-        best = max(_FRACTIONAL, key=votes.__getitem__)
-        if votes[best] >= max(3, len(telling) / 3):
+        if votes[best] >= enough:
             return Reading(best)
         return Reading("log2" if self.largest > LARGEST_NATURAL_LOG else usual_log, is_guess=True)
+
+    def has_equal_lengths(self) -> bool:
+        """As square roots of normalised values have, and cells scaled to unit length. Scaled counts aside."""
+        if self.whole or 3 * np.count_nonzero(self._multiples["linear"]) >= len(self._sample):
+            return False
+        return self._spread("sqrt") < 1e-3 < self._spread("linear")
 
     def refuse_mixture(self) -> None:
         """Studies are often joined before one of them is normalised."""
         if self.whole:
             return
-        votes = Counter(map(_cell_scale, self._sample))
+        votes = Counter(map(self._cell_scale, range(len(self._sample))))
         logged = sum(votes[scale] for scale in TO_NATURAL_LOG) + (0 if votes["linear"] else votes["small fractions"])
         unlogged = votes["counts"] + sum(values.max() > LARGEST_LOG and not is_whole(values) for values in self._sample)
         (first, most), (second, fewer) = Counter({scale: votes[scale] for scale in TO_NATURAL_LOG}).most_common(2)
-        if min(logged, unlogged) >= max(5, 0.02 * len(self._sample)):
+        unusual = max(_UNUSUAL, key=votes.__getitem__)
+        shows_usual = np.any([self._multiples[scale] > 1 for scale in _FRACTIONAL], axis=0)
+        usual = np.count_nonzero(shows_usual & (self._multiples[unusual] == 0))
+        if min(votes[unusual], usual) >= max(5, 0.05 * len(self._sample)):
+            found = f"{votes[unusual]:,} look like {CONVERTED[unusual]} and {usual:,} do not"
+        elif votes[unusual] and self.reading().scale in _UNUSUAL:
+            return
+        elif min(logged, unlogged) >= max(5, 0.02 * len(self._sample)):
             found = f"{logged:,} look logged and {unlogged:,} do not"
         elif fewer >= max(5, 0.05 * len(self._sample)) and not votes["linear"]:
             found = f"{most:,} look like {first} and {fewer:,} like {second}"
@@ -88,8 +111,44 @@ class ScaleEvidence:
             "Put them on one scale, or state it with --scale."
         )
 
+    @cached_property
+    def _lowest(self) -> Array:
+        """Each sampled cell's lowest distinct values, filled up with NaN. For use once all blocks are added."""
+        lowest = np.full((len(self._sample), _LOWEST), np.nan)
+        for row, values in zip(lowest, self._sample, strict=True):
+            distinct = np.unique(values)[:_LOWEST]
+            row[: len(distinct)] = distinct
+        return lowest
+
+    @cached_property
+    def _multiples(self) -> dict[FoundScale, Array]:
+        found = {scale: _multiples(self._lowest, scale) for scale in _FRACTIONAL + _UNUSUAL}
+        found["sqrt"][found["linear"] > 0] = 0  # the squares of multiples are multiples too
+        return found
+
+    def _cell_scale(self, cell: int) -> str:
+        """Only what one cell shows beyond chance."""
+        values, multiples = self._sample[cell], {scale: found[cell] for scale, found in self._multiples.items()}
+        if is_whole(values):
+            # log2(1 + x) of a few ones and threes is whole too.
+            return "counts" if values.max() > LARGEST_LOG or self._lowest[cell, 3] > 0 else "unclear"
+        unusual = max(_UNUSUAL, key=multiples.__getitem__)
+        if multiples[unusual] > 1 and not any(multiples[scale] for scale in _FRACTIONAL):
+            return unusual
+        if values.max() > LARGEST_LOG or multiples["linear"] > 1:
+            return "linear"
+        fitting = [scale for scale in TO_NATURAL_LOG if multiples[scale] > 1]
+        if len(fitting) == 1:
+            return fitting[0]
+        return "small fractions" if np.mean(values == np.rint(values)) < 0.1 else "unclear"
+
     def _totals(self, scale: FoundScale) -> Array:
-        return np.array([_unlogged(values, scale).sum() for values in self._sample])
+        return np.array([_undone(values, scale).sum() for values in self._sample])
+
+    def _spread(self, scale: FoundScale) -> float:
+        """Of the cells' totals, relative to their mean."""
+        totals = self._totals(scale)
+        return float(np.ptp(totals) / totals.mean()) if len(totals) > 1 else np.inf
 
     def _is_rounded_cpm(self) -> bool:
         """Counts that were thinned to a million would hit it exactly."""
@@ -101,30 +160,26 @@ def is_whole(values: Array) -> bool:
     return bool((values == np.rint(values)).all())
 
 
-def _cell_scale(values: Array) -> str:
-    """Only what one cell shows beyond chance."""
-    if is_whole(values):
-        # log2(1 + x) of a few ones and threes is whole too.
-        return "counts" if values.max() > LARGEST_LOG or len(np.unique(values)) > 3 else "unclear"
-    if values.max() > LARGEST_LOG or _multiples(values, "linear") > 1:
-        return "linear"
-    fitting = [scale for scale in TO_NATURAL_LOG if _multiples(values, scale) > 1]
-    if len(fitting) == 1:
-        return fitting[0]
-    return "small fractions" if np.mean(values == np.rint(values)) < 0.1 else "unclear"
+def converted(values: Array, scale: FoundScale) -> Array:
+    """log10 as natural logs. Square roots and arcsinh undone, and whole again if they were counts."""
+    if scale == "log10":
+        return values * np.float32(TO_NATURAL_LOG[scale])
+    undone = _undone(values.astype(np.float64), scale)
+    return np.where(np.isclose(undone, np.rint(undone), rtol=2e-6, atol=0), np.rint(undone), undone).astype(np.float32)
 
 
-def _unlogged(values: Array, scale: FoundScale) -> Array:
+def _undone(values: Array, scale: FoundScale) -> Array:
+    if scale in _UNUSUAL:
+        return np.square(values) if scale == "sqrt" else np.sinh(values)
     return values if scale == "linear" else np.expm1(values * TO_NATURAL_LOG[scale])
 
 
-def _multiples(values: Array, scale: FoundScale) -> int:
-    """How many of a cell's next values are multiples of its smallest, or 0 if one is not.
+def _multiples(lowest: Array, scale: FoundScale) -> Array:
+    """For each cell, how many of its next values are multiples of its smallest, or 0 if one is not.
 
     Counts divided by a size factor are, whichever genes were dropped since, and also after rounding to two decimals.
     """
-    smallest, *others = _unlogged(np.unique(values)[:5], scale)
-    ratios = np.array(others) / smallest
-    ratios = ratios[ratios < 10]
-    nearest = np.maximum(2, np.rint(ratios))
-    return len(ratios) if (np.abs(ratios - nearest) < 0.012 * nearest).all() else 0
+    undone = _undone(lowest if scale in ("linear", "sqrt") else np.where(lowest > LARGEST_LOG, np.nan, lowest), scale)
+    ratios = undone[:, 1:] / undone[:, :1]
+    nearest, near = np.maximum(2, np.rint(ratios)), ratios < 10
+    return near.sum(axis=1) * (~near | (np.abs(ratios - nearest) < 0.012 * nearest)).all(axis=1)
