@@ -74,11 +74,13 @@ class LabelTable:
         return by_position.iloc[:, int(is_numbered) :], headings, [note]
 
     def _find_header(self) -> int | None:
-        """Labels recur down their columns or are marked as missing, and titles and headings are not."""
+        """Labels recur down their columns, are numbered or are marked as missing. Titles and headings are not."""
         sample = self._rows[:: max(1, len(self._rows) // (20 * _SAMPLED_ROWS))]
         candidates = []
         for at, row in enumerate(self._rows[:_TOP_ROWS]):
-            if any(row) and not _is_header(row) and (_recurs(row, sample) or MISSING.intersection(filter(None, row))):
+            is_numbered = self._width > 1 and [line[:1] for line in self._rows[at : at + 3]] == [["1"], ["2"], ["3"]]
+            has_gap = not MISSING.isdisjoint(filter(None, row))
+            if any(row) and not _is_header(row) and (is_numbered or has_gap or _recurs(row, sample)):
                 break
             if any(row):
                 size = min(self._width, sum(map(bool, row)) + (not row[0]) + (len(row) == self._width - 1 > 1))

@@ -60,9 +60,9 @@ class ScaleEvidence:
         """`usual_log` is taken for logged values whose base does not show."""
         if self.whole:
             return Reading("linear" if self._is_rounded_cpm() else "counts")
-        votes = {scale: np.count_nonzero(found) for scale, found in self._multiples.items()}
+        votes = {scale: int(np.count_nonzero(found)) for scale, found in self._multiples.items()}
         best, unusual = (max(scales, key=votes.__getitem__) for scales in (_FRACTIONAL, _UNUSUAL))
-        enough = max(3, np.count_nonzero(self._lowest[:, 1] > 0) / 3)
+        enough = max(3, int(np.count_nonzero(self._lowest[:, 1] > 0)) / 3)
         # The arcsinh of a large value is nearly a log, so the usual reading gets the benefit of the doubt.
         if votes[unusual] >= max(enough, 2 * votes[best]) and (unusual == "sqrt" or self.largest <= LARGEST_LOG):
             return Reading(unusual)
@@ -95,7 +95,7 @@ class ScaleEvidence:
         (first, most), (second, fewer) = Counter({scale: votes[scale] for scale in TO_NATURAL_LOG}).most_common(2)
         unusual = max(_UNUSUAL, key=votes.__getitem__)
         shows_usual = np.any([self._multiples[scale] > 1 for scale in _FRACTIONAL], axis=0)
-        usual = np.count_nonzero(shows_usual & (self._multiples[unusual] == 0))
+        usual = int(np.count_nonzero(shows_usual & (self._multiples[unusual] == 0)))
         if min(votes[unusual], usual) >= max(5, 0.05 * len(self._sample)):
             found = f"{votes[unusual]:,} look like {CONVERTED[unusual]} and {usual:,} do not"
         elif votes[unusual] and self.reading().scale in _UNUSUAL:
