@@ -27,7 +27,7 @@ def s3_server():
         for name, value in (S3_KEYS | direct).items():
             patch.setenv(name, value)
         s3fs.S3FileSystem.clear_instance_cache()
-        s3fs.S3FileSystem().mkdir("lab")
+        s3fs.S3FileSystem().makedirs("lab", exist_ok=True)  # moto keeps its buckets for the whole process
         yield s3fs.S3FileSystem()
     running.stop()
     s3fs.S3FileSystem.clear_instance_cache()
