@@ -87,6 +87,24 @@ def test_square_roots_and_arcsinh_are_undone_and_never_taken_for_logs(store, tra
             read(store, data)
 
 
+@pytest.mark.parametrize(
+    ("transform", "doubt"),
+    [
+        (lambda counts: 2 * np.sqrt(counts + 3 / 8), "none is zero and many are 1.22"),
+        (lambda counts: np.sqrt(counts) + np.sqrt(counts + 1), "none is zero and many are 1,"),
+        (lambda counts: counts + 1, "none is zero and many are 1,"),
+        (lambda counts: counts > 0, "all are 0 or 1"),
+        (lambda counts: np.rint(logged(counts, 2, 1e6)), "rounded logs"),
+    ],
+)
+def test_a_transformation_that_cannot_be_undone_makes_the_scale_a_guess(store, transform, doubt):
+    data = small(60, 200)
+    data.X = data.X.toarray().clip(0, 15)
+    assert "guess" not in notes(read(store, data))
+    data.X = transform(data.X)
+    assert doubt in notes(read(store, data)).partition("a guess: ")[2]
+
+
 def test_cells_of_unit_length_are_not_logged_again(store):
     data = small(60, 200)
     logs = logged(data.X)

@@ -135,3 +135,16 @@ def test_a_column_is_chosen_by_number_and_a_doubtful_name_is_mentioned(store, tm
     assert "'NA' was kept as a name" in notes(found)
     with pytest.raises(InputError, match="no column 3"):
         read(store, small(), labels=tmp_path / "Labels.csv", label_number=3)
+
+
+@pytest.mark.parametrize("name", ["NAN", "-", "?", -1])
+def test_a_sign_that_may_mean_no_label_is_mentioned(store, name):
+    data = small()
+    data.obs["cell_type"] = ["T", name] * 20
+    assert f"'{name}' was kept as a name" in notes(read(store, data, label="cell_type"))
+
+
+def test_a_column_of_lists_does_not_stop_the_reading(store):
+    data = small()
+    data.obs["chains"] = [["TRA", "TRB"], None] * 20
+    assert labels(read(store, data, label="chains")) == ["['TRA', 'TRB']", None] * 20

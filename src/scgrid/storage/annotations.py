@@ -19,7 +19,10 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """Columns as categories of text, in which 1.0 is 1. Large columns of measurements are left out."""
     columns = {}
     for name, (_, column) in zip(distinct_names(map(text, table.columns)), table.items(), strict=True):
-        codes, values = pd.factorize(column)
+        try:
+            codes, values = pd.factorize(column)
+        except TypeError:  # lists or the like, which an AnnData in memory may hold
+            codes, values = pd.factorize(column.map(str, na_action="ignore"))
         if not (pd.api.types.is_float_dtype(column) and len(values) > MOST_MEASUREMENTS):
             columns[name] = _categories(codes, [text(value) for value in values])
     return pd.DataFrame(columns, index=pd.RangeIndex(len(table)))

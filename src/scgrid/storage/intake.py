@@ -178,6 +178,8 @@ def _found_scale(part: Part, seen: ScaleEvidence) -> tuple[Scale, str]:
     if (found.is_guess or found.scale == "linear") and seen.has_equal_lengths():
         cause = "square roots, or values scaled to unit length (undo that, or state their --scale)"
         raise _UnusableSlot(part, f"has the same sum of squares in every cell, so it holds {cause}")
+    if doubt := seen.doubt():
+        return found.scale, f"a guess: {doubt}. If they were transformed, give the values from before"
     if found.is_guess:
         return found.scale, (
             f"a guess: the values are fractions up to {seen.largest:.3g}, but do not show whether or to which base "

@@ -17,7 +17,7 @@ _BATCH_LIKE = re.compile(
 )
 _LABEL_LIKE = re.compile(r"type|label|annot|class|cellline|population|^ident$")
 _CLUSTER_LIKE = re.compile(r"cluster|louvain|leiden|snnres")
-_NO_VALUE_LIKE = {"na", "n/a", "none", "null"}
+_NO_VALUE_LIKE = {"na", "n/a", "n.a.", "nan", "none", "null", "missing", "-", "--", ".", "?", "-1"}
 _NO_TYPE_LIKE = re.compile(
     r"(unknown|un(assigned|classified|labell?ed|annotated|defined|determined|clear)|ambiguous|others?"
     r"|not(applicable|assigned|available)|(doub|multip)lets?|lowquality)(cells?)?"

@@ -43,6 +43,7 @@ class ScaleEvidence:
     def __init__(self, cells: int) -> None:
         self.largest = 0.0
         self.whole = True
+        self._has_zeros = False
         self._step = max(1, cells // SAMPLED_CELLS)
         self._seen = 0
         self._sample: list[Array] = []
@@ -51,6 +52,7 @@ class ScaleEvidence:
         """The next CSR rows, which hold positive values only."""
         self.largest = max(self.largest, float(block.data.max(initial=0)))
         self.whole = self.whole and is_whole(block.data)
+        self._has_zeros = self._has_zeros or block.nnz < block.shape[0] * block.shape[1]
         for row in range(-self._seen % self._step, block.shape[0], self._step):
             if len(values := block.data[block.indptr[row] : block.indptr[row + 1]]):
                 self._sample.append(values.astype(np.float64))
@@ -84,6 +86,19 @@ class ScaleEvidence:
         if self.whole or 3 * np.count_nonzero(self._multiples["linear"]) >= len(self._sample):
             return False
         return self._spread("sqrt") < 1e-3 < self._spread("linear")
+
+    def doubt(self) -> str | None:
+        """What speaks for a transformation that cannot be undone."""
+        if not self._sample or (self._has_zeros and not (self.whole and self.largest <= LARGEST_LOG)):
+            return None
+        values, times = np.unique(np.concatenate(self._sample), return_counts=True)
+        if not self._has_zeros:
+            is_floor = times[0] > times.sum() / 5
+            return f"none is zero and many are {values[0]:.3g}, as after adding a constant" if is_floor else None
+        if self.largest == 1:
+            return "all are 0 or 1"
+        is_rounded = times.sum() > 1000 and times[values == 1].sum() < times.max() / 10
+        return "they are small and hardly any is 1, as with rounded logs" if is_rounded else None
 
     def refuse_mixture(self) -> None:
         """Studies are often joined before one of them is normalised."""
