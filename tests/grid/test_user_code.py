@@ -150,3 +150,9 @@ def test_a_program_runs_without_a_shell_and_is_charged_for_its_whole_tree(tmp_pa
     assert edited.contents != method.contents
     with pytest.raises(BadOutput, match="status 4"):
         edited.correct(cells)
+
+
+def test_an_outside_corrector_gets_the_input_of_the_others():
+    outside, uncorrected = (find_method(name, "integrate") for name in ("command", "uncorrected"))
+    assert outside(run="true").shown_settings() == uncorrected().shown_settings() | {"run": "true"}
+    assert not outside.by_default

@@ -17,6 +17,7 @@ from scgrid.grid.integration.experiment import IntegrationExperiment
 from scgrid.grid.options import RunOptions
 from scgrid.grid.snakemake import as_method
 from scgrid.grid.variants import Variant, expand_methods
+from scgrid.methods.contract import Seed
 from scgrid.storage.source import DatasetConfig
 
 _STUDIES: dict[str, type[Experiment]] = {
@@ -29,7 +30,7 @@ class _Outline(RunOptions):
     datasets: dict[str, DatasetConfig] = Field(min_length=1)
     experiments: dict[str, dict[Any, Any]] = Field(min_length=1)
     preset: Literal["paper"] | None = None
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: Seed = 0
 
 
 @dataclass(frozen=True)

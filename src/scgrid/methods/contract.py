@@ -13,6 +13,7 @@ from scgrid.methods.normalisation import Normalisation
 
 Predictor: TypeAlias = Callable[[Cells], Prediction]
 GeneCount: TypeAlias = PositiveInt | Literal["all"]
+Seed: TypeAlias = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Method(Settings):
@@ -36,6 +37,8 @@ class Method(Settings):
     """For each conformance check that it cannot pass, the reason."""
     unkeyed: ClassVar[tuple[str, ...]] = ()
     """Settings that decide no result, such as a folder's path."""
+    unshown: ClassVar[tuple[str, ...]] = ()
+    """Settings that results do not list."""
     by_default: ClassVar[bool] = True
     """Whether it runs when the user names no methods, provided that `estimate` says it is quick."""
     control: ClassVar[bool] = False
@@ -44,7 +47,7 @@ class Method(Settings):
     normalisation: Normalisation = "log_cp10k"
     genes: GeneCount = "all"
     gene_ranking: GeneRanking = "dropout"
-    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    seed: Seed = 0
 
     def skip_reason(self, shape: Shape) -> str | None:
         """Why it cannot run on an input of this shape. What shows only in the values: raise `Skip`."""
@@ -57,7 +60,7 @@ class Method(Settings):
     def shown_settings(self) -> dict[str, Any]:
         """The settings as results list them, files by name."""
         files = {name: value.name for name, value in self if isinstance(value, InputFile)}
-        return self.model_dump(mode="json", exclude=set(files)) | files
+        return self.model_dump(mode="json", exclude={*files, *self.unshown}) | files
 
 
 class Classifier(Method):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from shutil import which
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 import psutil
@@ -19,19 +19,23 @@ from pydantic import ValidationInfo, model_validator
 from scipy import io, sparse
 
 from scgrid.core.ledger import LEDGER
-from scgrid.core.settings import resolve_path
+from scgrid.core.settings import Settings, resolve_path
 from scgrid.core.types import Cells
 from scgrid.methods.checks import BadOutput
-from scgrid.methods.contract import Method
+from scgrid.methods.contract import Seed
 
 PLACEHOLDER = "{}"
 POLL_SECONDS = 0.02
 
 
-class OutsideProgram(Method):
-    by_default = False
-    unkeyed = ("folder",)
+class OutsideProgram(Settings):
+    """Mixed into a classifier or a corrector. As a `Method` it would replace the corrector's default input."""
 
+    by_default: ClassVar[bool] = False
+    unkeyed: ClassVar[tuple[str, ...]] = ("folder",)
+    unshown: ClassVar[tuple[str, ...]] = ("folder", "contents")
+
+    seed: Seed = 0
     run: str
     """The program and its arguments, split as a shell would but run without one."""
     folder: Path = Path()
@@ -46,9 +50,6 @@ class OutsideProgram(Method):
             return values
         folder = resolve_path(Path(values.get("folder", "")), info)
         return values | {"folder": folder, "contents": _contents(values["run"], folder)}
-
-    def shown_settings(self) -> dict[str, Any]:
-        return {name: value for name, value in super().shown_settings().items() if name not in ("folder", "contents")}
 
     @contextmanager
     def exchange(self, **inputs: Cells) -> Iterator[Path]:

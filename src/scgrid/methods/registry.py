@@ -77,6 +77,6 @@ def missing_package(method: type[Method]) -> str | None:
 def traits(method: type[Method]) -> dict[str, Any]:
     """What the class declares, as JSON values."""
     names = {name for base in method.__mro__ for name in vars(base).get("__class_vars__", ())}
-    values = {name: getattr(method, name, None) for name in sorted(names - {"paper", "wrapped", "unkeyed"})}
+    values = {name: getattr(method, name, None) for name in sorted(names - {"paper", "wrapped", "unkeyed", "unshown"})}
     plain = {name: value for name, value in values.items() if isinstance(value, str | int | tuple | None)}
     return plain | {"description": (method.__doc__ or "").partition("\n")[0]}
