@@ -2,9 +2,11 @@
 
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from scgrid.core.fingerprint import fingerprint
 from tests.support import plan_of, planted
 
 METHOD = """
@@ -77,3 +79,15 @@ def test_moving_a_method_file_reruns_nothing(store, small_file, tmp_path):
         (folder / "mine.py").write_text(METHOD.replace("from {helper} import FACTOR", ""))
         found.append(keys(store, small_file, [f"{folder}/mine.py:Mine"]))
     assert found[0] == found[1]
+
+
+def test_a_change_to_the_adapter_reruns_a_users_estimator(store, small_file, monkeypatch):
+    methods = ["nmc", "sklearn.linear_model:RidgeClassifier"]
+    before = keys(store, small_file, methods)
+
+    def after_an_edit(module):
+        found = fingerprint(module)
+        return replace(found, key="edited") if module == "scgrid.methods.estimator" else found
+
+    monkeypatch.setattr("scgrid.grid.builder.fingerprint", after_an_edit)
+    assert before & keys(store, small_file, methods) == keys(store, small_file, ["nmc"])

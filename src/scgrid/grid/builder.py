@@ -148,8 +148,11 @@ class PlanBuilder:
         if id(variant) not in self._described:
             method = variant.method
             code, settings = self._code(code_of(method), variant.reference), method.model_dump(mode="json")
+            keyed = {name: value for name, value in settings.items() if name not in method.unkeyed}
+            # A user's estimator runs inside scgrid's adapter, which neither it nor the task imports.
+            adapter = [self._fingerprint(type(method).__module__).key] if code_of(method) is not type(method) else []
             payload = _Payload(
-                digest(code.key, {name: value for name, value in settings.items() if name not in method.unkeyed}),
+                digest(code.key, keyed, *adapter),
                 {"method": {"code": code.shipment, "settings": settings}},
                 (*code.preload, *method.libraries),
                 code.versions,
