@@ -13,7 +13,6 @@ from scgrid.grid.tracking.runs import run_identity, runs_by_identity
 from scgrid.grid.tracking.server import Server, serving
 from scgrid.report.csv import to_csv
 from scgrid.report.drawing import draw
-from scgrid.report.export import umap_table
 from scgrid.report.figures.classification import confusion_figure
 from scgrid.report.figures.figure import present
 from scgrid.report.figures.integration import umap_figures
@@ -65,7 +64,7 @@ def _draw_artifacts(results: Results, runs: dict[int, Any], root: Path) -> Itera
         figures = {}
         if "confusion" in summary.overall.tables:
             figures["confusion"] = confusion_figure("", summary)
-        elif (layout := umap_table(results.outcomes, summary.entry)) is not None:
+        elif (layout := results.outcomes.output_table(summary.entry, "umap")) is not None:
             figures = {f"umap_{one.options['colour']}": one for one in umap_figures({summary.entry.method: layout})}
         target = root / uri.removeprefix("mlflow-artifacts:/")
         target.mkdir(parents=True, exist_ok=True)

@@ -33,12 +33,9 @@ def _print_frame(table: "pd.DataFrame") -> None:
 
 def print_counts(findings: "Findings") -> None:
     print("Tasks:", ", ".join(f"{count:,} {state}" for state, count in findings.counts.items()))
-    titles_by_reason: dict[str, list[str]] = {}
-    for title, record in findings.outcomes.failures():
-        titles_by_reason.setdefault(record.reason, []).append(title)
-    for reason, titles in titles_by_reason.items():
-        more = f" and {len(titles) - 1:,} more" if len(titles) > 1 else ""
-        print(f"Failed: {titles[0]}{more}: {reason}")
+    for reason, ((title, _), *others) in findings.outcomes.failures_by_reason().items():
+        more = f" and {len(others):,} more" if others else ""
+        print(f"Failed: {title}{more}: {reason}")
 
 
 def print_results(findings: "Findings") -> None:

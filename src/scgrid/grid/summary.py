@@ -1,10 +1,12 @@
 """What the records say of a plan's entries. The report and the MLflow mirror both read this."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from scgrid.grid.plan import Entry, Part, Plan
+import pandas as pd
+
+from scgrid.grid.plan import CaseInfo, Entry, Part, Plan
 from scgrid.storage.record import FAILURES, Record
 from scgrid.storage.store import Store
 
@@ -59,6 +61,23 @@ class Outcomes:
         """Each failed task's title and record."""
         records = ((title, self.record(key)) for key, title in self.plan.titles.items())
         return [(title, record) for title, record in records if record and record.status in FAILURES]
+
+    def failures_by_reason(self) -> dict[str, list[tuple[str, Record]]]:
+        grouped = defaultdict(list)
+        for title, record in self.failures():
+            grouped[record.reason].append((title, record))
+        return grouped
+
+    def output_table(self, entry: Entry, name: str) -> pd.DataFrame | None:
+        """A per-cell table of the entry's overall part, if a finished scoring task wrote one of this name."""
+        for record in map(self.record, entry.parts[-1].scores):
+            if record and f"{name}.parquet" in record.files:
+                return self.store.output_table(record, name)
+        return None
+
+    def case(self, case: CaseInfo) -> PartSummary:
+        """The results that describe a case as a whole."""
+        return self.part(Part("all", [], case.scores))
 
     def entry(self, entry: Entry) -> EntrySummary:
         return EntrySummary(entry, [self.part(part) for part in entry.parts])

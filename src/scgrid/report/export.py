@@ -6,6 +6,7 @@ import pandas as pd
 
 from scgrid.core.errors import InputError, unknown
 from scgrid.core.hashing import canonical
+from scgrid.grid.classification.scored_cells import predicted
 from scgrid.grid.plan import Entry
 from scgrid.grid.summary import Outcomes
 from scgrid.report.settings_option import has_settings, parse_settings
@@ -49,15 +50,8 @@ def predictions(outcomes: Outcomes, entry: Entry) -> pd.DataFrame:
         for part in entry.parts[:-1]
     ]
     cells = pd.concat(tables).sort_values(["matrix", "row"], kind="stable", ignore_index=True)
-    cells = cells.assign(cell=unique_cell_names(store, cells), predicted=cells["best"].where(~cells["rejected"]))
+    cells = cells.assign(cell=unique_cell_names(store, cells), predicted=predicted(cells))
     return cells[["cell", "split", "truth", "predicted", "confidence"]]
-
-
-def umap_table(outcomes: Outcomes, entry: Entry) -> pd.DataFrame | None:
-    """`x`, `y`, `batch`, any `label`, and `position` among the case's cells; None if it has no UMAP."""
-    records = map(outcomes.record, entry.parts[-1].scores)
-    record = next((one for one in records if one and "umap.parquet" in one.files), None)
-    return outcomes.store.output_table(record, "umap") if record else None
 
 
 def corrected(outcomes: Outcomes, entry: Entry) -> Any:
@@ -79,6 +73,6 @@ def corrected(outcomes: Outcomes, entry: Entry) -> Any:
         fields["obsm"]["X_emb"] = values
     else:
         fields["obsp"] = {"connectivities": values}
-    if (umap := umap_table(outcomes, entry)) is not None:
+    if (umap := outcomes.output_table(entry, "umap")) is not None:
         fields["obsm"]["X_umap"] = umap.set_index("position")[["x", "y"]].reindex(cells.index).to_numpy()
     return AnnData(**fields)

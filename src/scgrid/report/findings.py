@@ -4,7 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from scgrid.grid.plan import Part, Plan
+from scgrid.grid.plan import Plan
 from scgrid.grid.summary import EntrySummary, Outcomes
 from scgrid.report.mean_ranks import mean_ranks
 from scgrid.report.ranking import ranking_table, standings
@@ -27,7 +27,7 @@ class Findings:
     @cached_property
     def results(self) -> pd.DataFrame:
         """A row for each experiment, data set, split, method, settings and metric."""
-        return results_table(self.summaries, self.outcomes)
+        return results_table(self.outcomes, self.summaries)
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -69,5 +69,5 @@ class Findings:
         entries = self.standings_of(case)["entry"]
         found = (note for entry in entries for note in self.summaries[entry].overall.notes)
         info = self.plan.cases[case]
-        about_case = self.outcomes.part(Part("all", [], info.scores)).notes
+        about_case = self.outcomes.case(info).notes
         return list(dict.fromkeys([*info.notes, *about_case, *found]))

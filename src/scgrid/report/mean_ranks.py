@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from scgrid.core.hashing import canonical
-from scgrid.grid.labels import entry_labels
-from scgrid.grid.plan import Entry, Plan
+from scgrid.grid.labels import varying_labels
+from scgrid.grid.plan import Plan
 from scgrid.metrics.intervals import gap_level
 
 COLUMNS = ["experiment", "method", "settings", "label", "datasets", "mean_rank", "mean_score", "tied_with_best"]
@@ -55,5 +55,5 @@ def _of_experiment(plan: Plan, rows: pd.DataFrame) -> pd.DataFrame:
     table["tied_with_best"] = (gaps <= ndtri(gap_level(len(whole))) * error).astype(object).where(gaps.notna(), None)
     table = table.reset_index().sort_values(["mean_rank", "mean_score"], ascending=[True, False])
     names = zip(table["method"], table["settings"], strict=True)
-    labels = entry_labels([Entry("", "", {}, method, method, json.loads(text), {}, []) for method, text in names])
+    labels = varying_labels([(method, method, json.loads(text)) for method, text in names])
     return table.assign(experiment=rows["experiment"].iloc[0], label=labels)[COLUMNS]

@@ -87,10 +87,8 @@ def _case_figures(view: CaseView, everything: bool) -> Iterator[Figure]:
 
 
 def _failures(findings: Findings) -> list[dict[str, Any]]:
-    by_reason: dict[str, dict[str, Any]] = {}
-    for title, record in findings.outcomes.failures():
-        by_reason.setdefault(record.reason, {"record": record, "title": title, "tasks": 0})["tasks"] += 1
-    return list(by_reason.values())[:MOST_FAILURES]
+    groups = list(findings.outcomes.failures_by_reason().values())[:MOST_FAILURES]
+    return [{"title": title, "record": record, "tasks": 1 + len(others)} for (title, record), *others in groups]
 
 
 def _methods(findings: Findings) -> list[dict[str, Any]]:

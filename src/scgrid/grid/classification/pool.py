@@ -3,7 +3,8 @@
 import pandas as pd
 
 from scgrid.core.types import Array
-from scgrid.grid.classification.score import closed_set, predicted, score_cells
+from scgrid.grid.classification.score import score_cells
+from scgrid.grid.classification.scored_cells import closed_set, predicted
 from scgrid.grid.execution.context import TaskContext
 from scgrid.metrics.classification import macro_f1_jackknife
 from scgrid.metrics.rejection import calibration, calibration_error, risk_coverage

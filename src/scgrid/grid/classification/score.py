@@ -5,6 +5,7 @@ import pandas as pd
 
 from scgrid.core.errors import listing
 from scgrid.grid.classification.rejection import rejections
+from scgrid.grid.classification.scored_cells import closed_set, predicted
 from scgrid.grid.execution.context import TaskContext
 from scgrid.metrics.classification import confusion, overall_scores, population_scores
 from scgrid.metrics.rejection import auroc
@@ -29,15 +30,6 @@ def run(context: TaskContext, test: str, trained: list[str], threshold: float | 
     if can_reject and 0 < cells["seen"].sum() < len(cells):
         doubt = -cells["sureness"] if novelty is None else cells["novelty"]
         context.metrics["unseen_auroc"] = auroc(doubt.to_numpy(), ~cells["seen"].to_numpy())
-
-
-def closed_set(cells: pd.DataFrame) -> pd.DataFrame:
-    """The cells of the populations that the method could name."""
-    return cells[cells["seen"] & cells["covered"]]
-
-
-def predicted(cells: pd.DataFrame) -> pd.Series:
-    return cells["best"].where(~cells["rejected"])
 
 
 def score_cells(context: TaskContext, cells: pd.DataFrame) -> None:

@@ -14,6 +14,7 @@ from scgrid.grid.classification.classify import predictions
 from scgrid.grid.classification.corrected_input import batch_names, from_corrected, output_form, pair_problem
 from scgrid.grid.classification.recipe import Recipe
 from scgrid.grid.classification.rejection import rejections
+from scgrid.grid.classification.scored_cells import predicted
 from scgrid.grid.execution.meter import Meter
 from scgrid.grid.method_input import Loaded, with_selected_genes
 from scgrid.methods.checks import BadOutput, checked_correction
@@ -54,7 +55,7 @@ def transfer_labels(
     query = replace(query, selection=query.selection.take(is_filled))
     notes = method.check_names(reference.selection.sizes("label")) if isinstance(method, MarkerClassifier) else []
     try:
-        cells = _predicted(recipe, method, reference, query)
+        cells = _classified(recipe, method, reference, query)
         if novelty is not None:
             found = measure_novelty(reference.normalised(NORMALISATION), query.normalised(NORMALISATION))
             cells = cells.join(found.cells)
@@ -71,11 +72,11 @@ def transfer_labels(
     cells = cells.set_axis(np.flatnonzero(is_filled)).reindex(index=range(len(is_filled)), columns=COLUMNS)
     cells["reason"] = cells["reason"].where(is_filled, "empty").astype("category")
     cells["rejected"] = cells["reason"].notna()
-    cells["label"] = cells["best"].where(~cells["rejected"])
+    cells["label"] = predicted(cells)
     return cells, notes
 
 
-def _predicted(recipe: Recipe, method: Classifier, reference: Side, query: Side) -> pd.DataFrame:
+def _classified(recipe: Recipe, method: Classifier, reference: Side, query: Side) -> pd.DataFrame:
     known, unknown = _inputs(recipe, method, reference, query)
     return predictions(method, known, unknown, Meter())[0]
 

@@ -28,10 +28,3 @@ class CaseView:
             tables += [pd.DataFrame({"method": label} | part.tables[name]) for part in parts if name in part.tables]
         tables = [table.dropna(axis=1, how="all") for table in tables if len(table)]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-
-    def cell_table(self, summary: EntrySummary, name: str) -> pd.DataFrame | None:
-        """A per-cell table that one of the entry's finished scoring tasks wrote."""
-        for record in map(self.findings.outcomes.record, summary.entry.parts[-1].scores):
-            if record and f"{name}.parquet" in record.files:
-                return self.findings.store.output_table(record, name)
-        return None

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from scgrid.grid.labels import varying_labels
-from scgrid.grid.plan import Part
 from scgrid.report.figures.figure import Figure, heatmap, present, series
 from scgrid.report.figures.grades import grades_figure
 from scgrid.report.findings import Findings
@@ -118,7 +117,7 @@ def _curves(
 def _complexity(findings: Findings, rows: pd.DataFrame) -> Iterator[Figure]:
     complexity = {}
     for case in rows["case"].unique():
-        tables = findings.outcomes.part(Part("all", [], findings.plan.cases[case].scores)).tables
+        tables = findings.outcomes.case(findings.plan.cases[case]).tables
         if "complexity" in tables:
             complexity[case] = tables["complexity"]["complexity"][0]
     if len(set(complexity.values())) > 1:

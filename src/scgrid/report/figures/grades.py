@@ -22,11 +22,8 @@ CUT_OFFS = {
 def grades_figure(rows: pd.DataFrame) -> Figure:
     metrics = present(rows, *CUT_OFFS)
     # A method that lacks a case gets no grade, rather than one from the easier cases.
-    means = (
-        rows.groupby("method", sort=False)[metrics]
-        .mean()
-        .where(lambda _: rows.groupby("method", sort=False)[metrics].count() == rows["case"].nunique())
-    )
+    by_method = rows.groupby("method", sort=False)[metrics]
+    means = by_method.mean().where(by_method.count() == rows["case"].nunique())
     table = means.reset_index().melt("method", var_name="metric")
     good, fair = np.array([CUT_OFFS[metric] for metric in table["metric"]]).reshape(-1, 2).T
     sign = np.sign(good - fair)

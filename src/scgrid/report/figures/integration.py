@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from scgrid.report.export import umap_table
 from scgrid.report.figures.case_view import CaseView
 from scgrid.report.figures.figure import Figure, heatmap, present, series
 
@@ -22,7 +21,8 @@ def integration_figures(view: CaseView) -> Iterator[Figure]:
         )
     yield from _entropy_boxes(view)
     yield from _distortion(view)
-    layouts = {label: umap_table(view.findings.outcomes, summary.entry) for label, summary in view.summaries(view.rows)}
+    outcomes = view.findings.outcomes
+    layouts = {label: outcomes.output_table(summary.entry, "umap") for label, summary in view.summaries(view.rows)}
     yield from umap_figures({label: table for label, table in layouts.items() if table is not None})
     if len(by_k := view.table("entropy_by_k", view.rows)):
         pairs = [("k", name) for name in present(by_k, *ENTROPIES)]
@@ -68,7 +68,7 @@ def _distortion(view: CaseView) -> Iterator[Figure]:
 def _entropy_boxes(view: CaseView) -> Iterator[Figure]:
     rows = []
     for label, summary in view.summaries(view.rows):
-        if (cells := view.cell_table(summary, "cells")) is not None:
+        if (cells := view.findings.outcomes.output_table(summary.entry, "cells")) is not None:
             name = label + " (not comparable)" * (summary.entry.traits["output"] == "graph")
             for metric in present(cells, *ENTROPIES):
                 rows.append((name, metric, *cells[metric].quantile([level / 100 for level in PERCENTILES])))
