@@ -3,6 +3,7 @@ from sklearn.linear_model import RidgeClassifier
 
 from scgrid.api.check import check
 from scgrid.core.errors import InputError
+from scgrid.grid.yaml_file import parse_settings
 from scgrid.methods.classify.knn import NearestNeighbours
 from tests.support import scgrid
 
@@ -51,3 +52,8 @@ def test_names_of_both_tasks_and_estimators_pass(reference, settings):
 def test_bad_usage_is_explained(reference, settings, message):
     with pytest.raises(InputError, match=message):
         check(reference, settings)
+
+
+def test_settings_are_read_as_in_a_config():
+    assert parse_settings("{tol: 1e-3, label: no}") == parse_settings('{"tol":0.001,"label":"no"}')
+    assert check("sklearn.linear_model:RidgeClassifier", "{tol: 1e-3}")[0].status == "passed"

@@ -17,8 +17,8 @@ from scgrid.grid.classification.transfer import Side, transfer_labels
 from scgrid.grid.designs._design import Filtered
 from scgrid.grid.filters import Filters
 from scgrid.grid.variants import Variant, expand_methods
+from scgrid.grid.yaml_file import parse_settings
 from scgrid.report.findings import Findings
-from scgrid.report.settings_option import parse_settings
 from scgrid.report.winner import best_classifier
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.ingest import ingest

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-import yaml
-
 from scgrid.core.errors import InputError, unknown
 from scgrid.core.types import TaskKind
+from scgrid.grid.yaml_file import parse_settings
 from scgrid.methods.conformance import CheckResult, check_method
 from scgrid.methods.contract import Method
 from scgrid.methods.plugins import load_reference
@@ -18,7 +17,7 @@ def check(method: Any, settings: dict[str, Any] | str | None = None) -> list[Che
 
     `settings` may be YAML text. A name that both tasks have is checked as each.
     """
-    values = _parsed(settings) if isinstance(settings, str) else settings or {}
+    values = parse_settings(settings)
     if isinstance(method, str) and ":" in method:
         method = load_reference(method)
     if isinstance(method, Method):
@@ -31,16 +30,6 @@ def check(method: Any, settings: dict[str, Any] | str | None = None) -> list[Che
         prefix = f"{kind.task}: " if len(kinds) > 1 else ""
         results += [replace(result, check=prefix + result.check) for result in check_method(kind, values)]
     return results
-
-
-def _parsed(settings: str) -> dict[str, Any]:
-    try:
-        values = yaml.safe_load(settings)
-    except yaml.YAMLError:
-        values = None
-    if not isinstance(values, dict):
-        raise InputError(f"Write the settings as '{{name: value, ...}}', not as {settings!r:.80}.")
-    return values
 
 
 def _named(name: str) -> list[type[Method]]:

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from scgrid.report.export import choose_entry, corrected, predictions
+from scgrid.grid.yaml_file import parse_settings
+from scgrid.report.choice import choose_entry
+from scgrid.report.export import corrected, predictions
 from scgrid.report.findings import Findings
 from scgrid.storage.store import Store
 
@@ -20,7 +22,8 @@ class Results(Findings):
         settings: str | dict[str, Any] | None = None,
     ) -> Any:
         """A classifier's predictions as a DataFrame, or a corrector's output as an AnnData."""
-        entry = choose_entry(self.plan.entries, settings, method=method, experiment=experiment, dataset=dataset)
+        wanted = parse_settings(settings)
+        entry = choose_entry(self.plan.entries, wanted, method=method, experiment=experiment, dataset=dataset)
         return (predictions if entry.task == "classify" else corrected)(self.outcomes, entry)
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
-"""A config file's YAML, read as people mean it, within limits."""
+"""The YAML of a config file or of `--settings`, read as people mean it, within limits."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -89,15 +90,27 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MOST_BYTES:
         raise InputError(f"{path} is larger than {MOST_BYTES // 1024} KB, the limit for a config.")
-    try:
-        values = yaml.load(content, _Loader)
-    except InputError as error:
-        raise InputError(f"Cannot use {path}: {error}") from None
-    except (yaml.YAMLError, ValueError, KeyError) as error:  # the latter two from tags such as !!int
-        raise InputError(f"{path} is not valid YAML: {error}".replace('in "<byte string>", ', "in ")) from None
+    values = _parsed(content, str(path))
     if not isinstance(values, dict):
         raise InputError(f"{path} must hold a mapping with `datasets` and `experiments`.")
     return values
+
+
+def parse_settings(settings: str | dict[str, Any] | None) -> dict[str, Any]:
+    """A mapping as it is, or from YAML text, which includes JSON."""
+    values = _parsed(settings.encode(errors="replace"), "--settings") if isinstance(settings, str) else settings or {}
+    if not isinstance(values, Mapping):
+        raise InputError(f"Write the settings as '{{name: value, ...}}', not as {settings!r:.80}.")
+    return dict(values)
+
+
+def _parsed(content: bytes, source: str) -> Any:
+    try:
+        return yaml.load(content, _Loader)
+    except InputError as error:
+        raise InputError(f"Cannot use {source}: {error}") from None
+    except (yaml.YAMLError, ValueError, KeyError) as error:  # the latter two from tags such as !!int
+        raise InputError(f"{source} is not valid YAML: {error}".replace('in "<byte string>", ', "in ")) from None
 
 
 def _children(node: Any) -> list[Any]:

@@ -4,34 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from scgrid.core.errors import InputError, unknown
-from scgrid.core.hashing import canonical
+from scgrid.core.errors import InputError
 from scgrid.grid.classification.scored_cells import predicted
 from scgrid.grid.plan import Entry
 from scgrid.grid.summary import Outcomes
-from scgrid.report.settings_option import has_settings, parse_settings
 from scgrid.storage.cell_ids import unique_cell_names
 from scgrid.storage.matrices import read_matrix
 from scgrid.storage.record import Record
 from scgrid.storage.selection import ROLES
-
-
-def choose_entry(entries: list[Entry], settings: str | dict[str, Any] | None = None, **names: str | None) -> Entry:
-    """The one entry with this `method`, `experiment` and `dataset` whose settings include those given."""
-    for field, name in names.items():
-        known = dict.fromkeys(getattr(entry, field) for entry in entries)
-        if name is not None and name not in known:
-            raise InputError(unknown(field, name, known))
-        entries = [entry for entry in entries if name in (None, getattr(entry, field))]
-    wanted = parse_settings(settings)
-    matches = [entry for entry in entries if has_settings(entry, wanted)]
-    if len(matches) == 1:
-        return matches[0]
-    options = [
-        f"  --experiment {e.experiment} --dataset {e.dataset} --settings '{canonical(e.settings)}'"
-        for e in matches or entries
-    ]
-    raise InputError("\n".join([f"{len(matches)} results match. Choose one of:", *options[:30]]))
 
 
 def _finished(outcomes: Outcomes, entry: Entry, key: str) -> Record:

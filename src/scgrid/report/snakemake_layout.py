@@ -6,12 +6,12 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from scgrid.core.errors import InputError
 from scgrid.grid.labels import entry_labels
 from scgrid.grid.plan import Entry
 from scgrid.grid.snakemake import tool_name
 from scgrid.grid.summary import Outcomes
 from scgrid.metrics.classification import confusion, overall_scores, population_scores
+from scgrid.report.choice import require_one_case
 from scgrid.report.export import predictions
 
 _UNLABELLED = ("Unknown", "unassigned", "ambiguous", "rand")
@@ -20,9 +20,7 @@ _UNLABELLED = ("Unknown", "unassigned", "ambiguous", "rand")
 
 def layout_tables(outcomes: Outcomes, entries: list[Entry]) -> dict[str, pd.DataFrame]:
     """Each file's table, by its path in the layout."""
-    if len(cases := dict.fromkeys(entry.case_key for entry in entries)) > 1:
-        options = [f"  --experiment {e} --dataset {d}" + f" --settings '{a}'" * (a != "{}") for e, d, a in cases]
-        raise InputError("\n".join(["The layout holds one comparison. Choose one of:", *options[:30]]))
+    require_one_case(entries, "The layout holds one comparison.")
     names = [tool_name(entry.method, entry.settings) for entry in entries]
     counts = Counter(names)
     tables: dict[str, pd.DataFrame] = {}

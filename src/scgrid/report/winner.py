@@ -4,36 +4,25 @@ from typing import Any
 
 import pandas as pd
 
-from scgrid.core.errors import InputError, unknown
+from scgrid.core.errors import InputError
 from scgrid.core.hashing import canonical
 from scgrid.grid.plan import Entry
+from scgrid.report.choice import has_settings, named, require_one_case
 from scgrid.report.display import case_title
 from scgrid.report.findings import Findings
-from scgrid.report.settings_option import has_settings
 
 
 def best_classifier(findings: Findings, settings: dict[str, Any], **names: str | None) -> tuple[Entry, list[str]]:
     """The best entry with this `experiment`, `dataset` and `method` and these settings, and what to know of it."""
     plan, rows = findings.plan, findings.standings
-    rows = rows[rows["case"].isin([index for index, case in enumerate(plan.cases) if case.task == "classify"])]
-    if rows.empty:
+    entries = [plan.entries[position] for position in sorted(rows["entry"])]
+    if not (classifiers := [entry for entry in entries if entry.task == "classify"]):
         raise InputError(f"{findings.store.folder} holds no comparison of classifiers.")
-    for field, name in names.items():
-        if name is not None:
-            if name not in set(rows[field]):
-                raise InputError(unknown(field, name, rows[field].unique()))
-            rows = rows[rows[field] == name]
-    rows = rows[[has_settings(plan.entries[entry], settings) for entry in rows["entry"]]]
-    if rows.empty:
+    if not (matches := [entry for entry in named(classifiers, **names) if has_settings(entry, settings)]):
         raise InputError(f"No result has the settings {canonical(settings)}.")
-    if rows["case"].nunique() > 1:
-        cases = (plan.cases[index] for index in rows["case"].unique()[:30])
-        options = [
-            f"  --experiment {case.experiment} --dataset {case.dataset}"
-            + (f" --settings '{canonical(case.axes)}'" if case.axes else "")
-            for case in cases
-        ]
-        raise InputError("\n".join(["The folder has a winner for each of these. Choose one:", *options]))
+    require_one_case(matches, "The folder has a winner for each of several comparisons.")
+    chosen = set(map(id, matches))
+    rows = rows[[id(plan.entries[position]) in chosen for position in rows["entry"]]]
     usable = rows[rows["score"].notna() & ((rows["standing"] == "ranked") | (names.get("method") is not None))]
     if usable.empty:
         raise InputError(f"No such classifier in {findings.store.folder} has finished with a score.")

@@ -3,6 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from scgrid.cli.options import Dataset, Experiment, Overwrite, Settings
+
 
 def command(
     query: Annotated[str, Argument(metavar="QUERY", help="The data file to label.")],
@@ -18,13 +20,13 @@ def command(
     query_layer: Annotated[str | None, Option(help="The query's X, raw or layer.")] = None,
     query_scale: Annotated[str | None, Option(metavar="counts|linear|log|log2", help="Of the query.")] = None,
     method: Annotated[str | None, Option(help="A classifier.  [default: the winner, else svm]")] = None,
-    settings: Annotated[str | None, Option(metavar="JSON", help='Such as {"k": 9}.')] = None,
-    experiment: Annotated[str | None, Option(help="Needed if the folder has several.")] = None,
-    dataset: Annotated[str | None, Option(help="Needed if the folder has several.")] = None,
+    settings: Settings = None,
+    experiment: Experiment = None,
+    dataset: Dataset = None,
     novelty: Annotated[
         float | None, Option(metavar="RATE", help="False rejections allowed; 0 turns it off.  [default: 0.05]")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace a file that scgrid did not write.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Label new cells with the winning classifier, rejecting new cell types."""
     options = {name: value for name, value in locals().items() if value is not None}

@@ -2,10 +2,12 @@ from typing import Annotated
 
 import typer
 
+from scgrid.cli.options import Settings
+
 
 def command(
     method: Annotated[str, typer.Argument(help="A method's name, package.module:Class or path/file.py:Class.")],
-    settings: Annotated[str, typer.Option(help="Settings to check it with, in YAML: '{k: 5, pcs: 10}'.")] = "{}",
+    settings: Settings = None,
 ) -> None:
     """Run the conformance suite on a classifier or corrector. Exits with 1 if a check fails."""
     from scgrid.api.check import check

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from scgrid.cli.options import ResultFolder
+from scgrid.cli.options import Dataset, Experiment, Overwrite, ResultFolder, Settings
 from scgrid.core.errors import InputError, unknown
 
 
@@ -16,10 +16,10 @@ def command(
     layout: Annotated[
         str | None, Option(metavar="abdelaal", help="Write all classifiers as that study's Snakemake workflow does.")
     ] = None,
-    experiment: Annotated[str | None, Option(help="Needed if several have the method.")] = None,
-    dataset: Annotated[str | None, Option(help="Needed if several have the method.")] = None,
-    settings: Annotated[str | None, Option(metavar="JSON", help='Enough to choose one: {"k": 9}')] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace a file that scgrid did not write.")] = False,
+    experiment: Experiment = None,
+    dataset: Dataset = None,
+    settings: Settings = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write one method's predictions or corrected data."""
     if layout not in (None, "abdelaal"):

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from scgrid.cli.data_options import Batch, Group, Label, Labels, Layer, Rows, Scale
+from scgrid.cli.options import Batch, Group, Label, Labels, Layer, Rows, Scale
 
 
 def command(

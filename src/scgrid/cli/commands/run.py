@@ -2,8 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scgrid.cli.data_options import Batch, Group, Label, Labels, Layer, Rows, Scale
-from scgrid.cli.options import Engine
+from scgrid.cli.options import Batch, Engine, Group, Label, Labels, Layer, Rows, Scale
 
 
 def command(
