@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from scgrid.core.errors import InputError
-from scgrid.grid.label_names import near_matches
+from scgrid.grid.label_spelling import near_matches
 from scgrid.storage import selection as selection_module
 from scgrid.storage.selection import Selection
 from tests.grid.designs.cases import cases_of, described, ids, labelled, notes_of

@@ -9,7 +9,7 @@ import pandas as pd
 from scgrid.core.errors import listing
 from scgrid.core.gene_names import kind_of_names
 from scgrid.grid.filters import SMALLEST_POPULATION
-from scgrid.grid.label_names import spelling_notes
+from scgrid.grid.label_spelling import spelling_notes
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.ingest import ingest, short_name
 from scgrid.storage.roles import assign_roles, candidates, likely_batches, likely_labels

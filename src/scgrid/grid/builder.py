@@ -1,20 +1,19 @@
 """Collects the tasks and entries of a plan, and gives each task the key of all that decides its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from scgrid.core.errors import InputError
 from scgrid.core.fingerprint import fingerprint
 from scgrid.core.hashing import digest
-from scgrid.core.types import Cost, Scale, Shape
+from scgrid.core.types import Cost
 from scgrid.grid.designs._design import Case
 from scgrid.grid.plan import CaseInfo, Entry, Part, Plan, Task
+from scgrid.grid.planned_input import PlannedInput
 from scgrid.grid.user_code import Code, describe_code
 from scgrid.grid.variants import Variant, code_of
-from scgrid.methods.contract import Method
-from scgrid.methods.normalisation import unavailable_reason
 from scgrid.methods.registry import missing_package, traits
 from scgrid.storage.dataset import Dataset, StoredMatrix
 from scgrid.storage.selection import Selection
@@ -24,26 +23,6 @@ MOST_TASKS = 1_000_000
 QUICK_SECONDS = 60
 """A method runs by default if one split is estimated to take no longer, or if it is the quickest."""
 LIGHT = Cost(seconds=0.05, memory_mb=50)
-
-
-@dataclass(frozen=True)
-class MethodInput:
-    """What planning needs to know of one split, worked out once for all methods."""
-
-    shape: Shape
-    scales: frozenset[Scale]
-
-    def shape_for(self, method: Method) -> Shape:
-        genes = self.shape.genes if method.genes == "all" else min(self.shape.genes, method.genes)
-        return replace(self.shape, genes=genes, values_per_cell=min(self.shape.values_per_cell, genes / 2))
-
-    def cost(self, method: Method) -> Cost:
-        estimate, values = method.estimate(self.shape_for(method)), self.shape.stored_values
-        return Cost(estimate.seconds + 3e-8 * values, estimate.memory_mb + 8e-6 * values)
-
-    def skip_reason(self, method: Method) -> str | None:
-        reasons = (unavailable_reason(scale, method.normalisation) for scale in sorted(self.scales))
-        return next(filter(None, reasons), None) or method.skip_reason(self.shape_for(method))
 
 
 @dataclass(frozen=True)
@@ -74,19 +53,10 @@ class PlanBuilder:
         self._described: dict[int, tuple[Variant, _Payload]] = {}
         self._scale = cache(lambda key: StoredMatrix.open(store, key).scale)
 
-    def describe(self, train: Selection, test: Selection | None = None) -> MethodInput:
-        shape = Shape(
-            cells=len(train),
-            genes=len(train.genes),
-            values_per_cell=float(train.cells["detected"].mean()),
-            populations=len(train.sizes("label")),
-            batch_sizes=train.sizes("batch"),
-            query_cells=0 if test is None else len(test),
-        )
-        keys = {key for part in (train, test) if part is not None for key in part.cells["matrix"].unique()}
-        return MethodInput(shape, frozenset(map(self._scale, keys)))
+    def describe(self, train: Selection, test: Selection | None = None) -> PlannedInput:
+        return PlannedInput.of(train, test, scale_of=self._scale)
 
-    def affordable(self, variants: list[Variant], given: MethodInput) -> list[Variant]:
+    def affordable(self, variants: list[Variant], given: PlannedInput) -> list[Variant]:
         """The variants less those of the default set that are slow here or not installed, which a note names."""
         seconds = [given.cost(variant.method).seconds for variant in variants]
         limit = max(QUICK_SECONDS, 3 * min(seconds))
@@ -171,12 +141,14 @@ class PlanBuilder:
         case: Case,
         variant: Variant,
         parts: list[Part],
+        *,
         axes: dict[str, Any] | None = None,
+        own_traits: dict[str, Any] | None = None,
     ) -> None:
-        """`axes` are further settings to list, such as an upstream corrector."""
+        """`axes` are further settings to list, such as an upstream corrector. `own_traits` win over the class's."""
         self.cases[-1].genes = max(self.cases[-1].genes, len(case.splits[0].train.genes))
         settings = variant.method.shown_settings() | case.axes | (axes or {})
-        declared = traits(type(variant.method))
+        declared = traits(type(variant.method)) | (own_traits or {})
         entry = Entry(experiment, case.dataset, case.axes, variant.name, variant.reference, settings, declared, parts)
         self.entries.append(entry)
 

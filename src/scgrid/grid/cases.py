@@ -9,7 +9,7 @@ from scgrid.core.errors import InputError, listing
 from scgrid.grid.designs._design import Case, DesignContext, Filtered, TooLittle
 from scgrid.grid.designs._folds import MOST_FOLDS
 from scgrid.grid.experiment import Experiment
-from scgrid.grid.label_names import spelling_notes
+from scgrid.grid.label_spelling import spelling_notes
 from scgrid.grid.pooling import pooled
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.roles import candidates

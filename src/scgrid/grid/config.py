@@ -15,7 +15,7 @@ from scgrid.grid.designs._design import Design
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.integration.experiment import IntegrationExperiment
 from scgrid.grid.options import RunOptions
-from scgrid.grid.snakemake import as_method
+from scgrid.grid.snakemake import tool_as_method
 from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.contract import Seed
 from scgrid.storage.source import DatasetConfig
@@ -59,7 +59,7 @@ def parse_config(values: dict[str, Any], folder: Path) -> Config:
     refuse_too_many_tasks(sum(map(_fewest_tasks, experiments.values())))
     variants = {
         name: expand_methods(
-            experiment.methods and [as_method(written) for written in experiment.methods],
+            experiment.methods and [tool_as_method(written) for written in experiment.methods],
             experiment.design.task,
             shared=experiment.shared_axes(),
             paper=experiment.preset == "paper",

@@ -1,9 +1,9 @@
 """What the experiments of both studies have in common."""
 
 from abc import abstractmethod
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from scgrid.core.settings import InputFile, Settings
 from scgrid.grid.builder import PlanBuilder
@@ -15,12 +15,15 @@ from scgrid.grid.variants import Variant
 
 SHARED_AXES = ("normalisation", "genes", "gene_ranking", "seed")
 
+_OneOrAnyCollection = BeforeValidator(lambda value: [value] if isinstance(value, str | dict) else value)
+MethodList: TypeAlias = Annotated[tuple[Any, ...], _OneOrAnyCollection, Field(min_length=1)]
+
 
 class Experiment(Settings):
-    datasets: tuple[str, ...] = ()
+    datasets: Annotated[tuple[str, ...], _OneOrAnyCollection] = ()
     """Every data set of the config if left out."""
     design: Design
-    methods: tuple[Any, ...] | None = Field(None, min_length=1)
+    methods: MethodList | None = None
     """Those that are quick on the data if left out."""
     preset: Literal["paper"] | None = None
     levels: Names | None = None
@@ -39,11 +42,6 @@ class Experiment(Settings):
     genes: Any = None
     gene_ranking: Any = None
     seed: Any = None
-
-    @field_validator("datasets", "methods", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str | dict) else value
 
     def shared_axes(self) -> dict[str, Any]:
         return {name: value for name in SHARED_AXES if (value := getattr(self, name)) is not None}

@@ -13,7 +13,7 @@ from scgrid.core.errors import InputError, listing
 from scgrid.core.settings import Settings
 from scgrid.core.types import TaskKind
 from scgrid.grid.designs._design import Filtered, Names, OneOrMore
-from scgrid.grid.label_names import LabelMap
+from scgrid.grid.label_map import LabelMap
 from scgrid.storage.dataset import StoredMatrix
 from scgrid.storage.store import Store
 from scgrid.storage.totals import totals

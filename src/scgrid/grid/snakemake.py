@@ -76,7 +76,7 @@ def from_workflow(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     return {"preset": "paper", "datasets": {name: dataset}, "experiments": {"classify": experiment}}
 
 
-def as_method(written: Any) -> Any:
+def tool_as_method(written: Any) -> Any:
     """A tool's name as a method; anything else as it is."""
     if not isinstance(written, str) or written not in TOOLS:
         return written

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from scgrid.core.hashing import canonical
-from scgrid.grid.labels import varying_labels
+from scgrid.grid.entry_labels import varying_labels
 from scgrid.grid.plan import Plan
 from scgrid.metrics.intervals import gap_level
 

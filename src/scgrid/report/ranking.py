@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scgrid.core.hashing import canonical
-from scgrid.grid.labels import entry_labels
+from scgrid.grid.entry_labels import entry_labels
 from scgrid.grid.plan import Entry
 from scgrid.grid.summary import EntrySummary, Outcomes
 from scgrid.metrics.intervals import Estimate

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from scgrid.grid.labels import entry_labels
+from scgrid.grid.entry_labels import entry_labels
 from scgrid.grid.plan import Entry
 from scgrid.grid.snakemake import tool_name
 from scgrid.grid.summary import Outcomes

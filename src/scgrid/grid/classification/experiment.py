@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
+from pydantic import PrivateAttr, ValidationInfo, model_validator
 
+from scgrid.core.settings import resolve_path
 from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.classification.recipe import Recipe
 from scgrid.grid.classification.split_tasks import SplitTasks
 from scgrid.grid.designs._design import POOLED, Case
-from scgrid.grid.experiment import Experiment
+from scgrid.grid.experiment import Experiment, MethodList
 from scgrid.grid.plan import Part
 from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.contract import Classifier
@@ -23,19 +24,14 @@ UNCORRECTED = "none"
 
 class ClassificationExperiment(Experiment):
     controls: bool = True
-    correct_first: tuple[Any, ...] | None = Field(None, min_length=1)
+    correct_first: MethodList | None = None
     """Correctors, written like `methods`, that each classifier follows; `none` stands for no correction."""
 
     _folder: Path = PrivateAttr(Path())
 
-    @field_validator("correct_first", mode="before")
-    @classmethod
-    def _one_corrector_is_a_list(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str | dict) else value
-
     @model_validator(mode="after")
     def _check_correctors(self, info: ValidationInfo) -> Self:
-        self._folder = (info.context or {}).get("folder", Path())
+        self._folder = resolve_path(Path(), info)
         self._correctors(self.shared_axes())
         return self
 
@@ -52,11 +48,10 @@ class ClassificationExperiment(Experiment):
             correctors: list[Variant | None] = [None] if method.control else self._correctors(shared)
             for corrector in correctors:
                 axes = _corrector_axes(corrector, correctors) if self.correct_first else None
-                builder.add_entry(name, case, variant, _parts(builder, case, splits, variant, corrector), axes)
-                entry = builder.entries.pop()
-                sees_query = {"sees_query": method.sees_query or corrector is not None or method.novelty is not None}
-                recipe = Recipe(variant, corrector, training).as_traits()
-                builder.entries.append(replace(entry, traits=entry.traits | sees_query | recipe))
+                sees_query = method.sees_query or corrector is not None or method.novelty is not None
+                traits = {"sees_query": sees_query} | Recipe(variant, corrector, training).as_traits()
+                parts = _parts(builder, case, splits, variant, corrector)
+                builder.add_entry(name, case, variant, parts, axes=axes, own_traits=traits)
 
     def _controls(self, variants: list[Variant]) -> list[Variant]:
         listed = {variant.name for variant in variants}

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from scgrid.core.types import Cost
-from scgrid.grid.builder import MethodInput, PlanBuilder
+from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.classification.corrected_input import joined, output_form, pair_problem
 from scgrid.grid.designs._design import Split
 from scgrid.grid.integration.corrections import ONE_BATCH
 from scgrid.grid.plan import Part
+from scgrid.grid.planned_input import PlannedInput
 from scgrid.grid.variants import Variant
 from scgrid.methods.classify._control import LabelControl
 from scgrid.methods.contract import Classifier, Corrector
@@ -74,7 +75,7 @@ class SplitTasks:
         )
         width = whole.shape_for(first).genes if first.output == "matrix" else EMBEDDING_WIDTH
         shape = replace(self.given.shape, genes=width, values_per_cell=width)
-        cost = MethodInput(shape, self.given.scales).cost(method)
+        cost = PlannedInput(shape, self.given.scales).cost(method)
         arguments = self.cells | {"corrected": key, "form": output_form(first)}
         skip = method.skip_reason(shape)
         fit = self._builder.add_task(
@@ -89,7 +90,7 @@ class SplitTasks:
         return self._builder.add_task(NOVELTY, f"novelty {self._place}", self.cells, cost=cost)
 
     @cached_property
-    def _joined(self) -> tuple[str, MethodInput]:
+    def _joined(self) -> tuple[str, PlannedInput]:
         whole = joined(self._split.train, self._query)
         return whole.save(self._builder.store), self._builder.describe(whole)
 

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from scgrid.core.errors import InputError, Skip
 from scgrid.core.types import Array, Cells
-from scgrid.grid.builder import MethodInput, PlanBuilder
 from scgrid.grid.classification.classify import predictions
 from scgrid.grid.classification.corrected_input import batch_names, from_corrected, output_form, pair_problem
 from scgrid.grid.classification.recipe import Recipe
@@ -17,12 +16,14 @@ from scgrid.grid.classification.rejection import rejections
 from scgrid.grid.classification.scored_cells import predicted
 from scgrid.grid.execution.meter import Meter
 from scgrid.grid.method_input import Loaded, with_selected_genes
+from scgrid.grid.planned_input import PlannedInput
 from scgrid.methods.checks import BadOutput, checked_correction
 from scgrid.methods.contract import Classifier, Corrector, Method
 from scgrid.methods.markers.classifier import MarkerClassifier
 from scgrid.methods.normalisation import Normalisation
 from scgrid.methods.novelty import NORMALISATION, measure_novelty
 from scgrid.methods.registry import missing_package
+from scgrid.storage.dataset import StoredMatrix
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 
@@ -38,6 +39,9 @@ class Side:
 
     def take_genes(self, columns: Array) -> Self:
         return replace(self, selection=self.selection.take_genes(columns))
+
+    def planned(self) -> PlannedInput:
+        return PlannedInput.of(self.selection, scale_of=lambda key: StoredMatrix.open(self.store, key).scale)
 
     def normalised(self, target: Normalisation) -> Cells:
         return Loaded.of(self.store, self.selection).normalised(target)
@@ -82,8 +86,8 @@ def _classified(recipe: Recipe, method: Classifier, reference: Side, query: Side
 
 
 def _inputs(recipe: Recipe, method: Classifier, reference: Side, query: Side) -> list[Cells]:
-    known, unknown = (PlanBuilder(side.store).describe(side.selection) for side in (reference, query))
-    given = MethodInput(replace(known.shape, query_cells=len(query.selection)), known.scales | unknown.scales)
+    known, unknown = reference.planned(), query.planned()
+    given = PlannedInput(replace(known.shape, query_cells=len(query.selection)), known.scales | unknown.scales)
     if recipe.corrector is None:
         _require(method, given.skip_reason(method))
         sides = (side.normalised(method.normalisation) for side in (reference, query))

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from scgrid.core.hashing import canonical, digest
-from scgrid.grid.labels import entry_labels
+from scgrid.grid.entry_labels import entry_labels
 from scgrid.grid.plan import Entry, Plan
 from scgrid.grid.summary import PartSummary
 from scgrid.grid.tracking.names import safe_key

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from scgrid.grid.labels import varying_labels
+from scgrid.grid.entry_labels import varying_labels
 from scgrid.report.figures.figure import Figure, heatmap, present, series
 from scgrid.report.figures.grades import grades_figure
 from scgrid.report.findings import Findings

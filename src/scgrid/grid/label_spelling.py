@@ -1,42 +1,19 @@
-"""Users' label maps, and labels that look like two spellings of one population."""
+"""Labels that look like two spellings of one population."""
 
 import json
 import re
 from difflib import SequenceMatcher
 from itertools import combinations
-from pathlib import Path
-from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, StringConstraints, ValidationInfo
 from scipy.sparse.csgraph import connected_components
 
-from scgrid.core.errors import InputError, listing
-from scgrid.core.settings import InputFile
-from scgrid.core.text_table import read_table
 from scgrid.methods.markers.names import spelling_key
 from scgrid.storage.selection import Selection
 
 _DISTINCTIVE = re.compile(r"\d+|[+-]|\b\w\b")
 SIMILAR = 0.85
-
-
-def _read_label_map(value: Any, info: ValidationInfo) -> Any:
-    if not isinstance(value, str | Path):
-        return value
-    file = InputFile.parse(value, where="label_map", folder=(info.context or {}).get("folder", Path()))
-    pairs = read_table(file.content, file.name, ["from", "to"])[["from", "to"]].drop_duplicates()
-    pairs = pairs[pairs["to"] != ""]
-    if len(repeated := pairs["from"][pairs["from"].duplicated()]):
-        raise InputError(f"{file.name} gives more than one new name for {listing(repeated.unique())}.")
-    return dict(pairs.to_numpy())
-
-
-LabelMap: TypeAlias = Annotated[
-    dict[str, Annotated[str, StringConstraints(min_length=1)]], BeforeValidator(_read_label_map)
-]
-"""Old name to new name, or a table with the columns `from` and `to`."""
 
 
 def spelling_notes(selection: Selection) -> list[str]:
