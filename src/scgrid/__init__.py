@@ -7,7 +7,7 @@ from typing import Any
 _HOMES = {
     "run": "api.run",
     "annotate": "api.annotate",
-    "Annotation": "api.annotate",
+    "Annotation": "api.annotation",
     "check": "api.check",
     "simulate": "api.simulate",
     "load": "api.results",

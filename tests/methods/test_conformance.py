@@ -7,7 +7,8 @@ import pytest
 from scgrid.core.errors import InputError, Skip
 from scgrid.core.types import Prediction
 from scgrid.methods.classify.nmc import NearestMean
-from scgrid.methods.conformance import check_method, simulated_counts
+from scgrid.methods.conformance import check_method
+from scgrid.methods.conformance_data import simulated_counts
 from scgrid.methods.contract import Corrector
 from scgrid.methods.registry import find_method, method_names, missing_package
 

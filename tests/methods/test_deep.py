@@ -6,7 +6,7 @@ from scipy import sparse, stats
 
 from scgrid.methods.classify.cell_blast import CellBlast, _hits, _majority, _Significance
 from scgrid.methods.classify.scvi import Scanvi
-from scgrid.methods.conformance import simulated_counts
+from scgrid.methods.conformance_data import simulated_counts
 from scgrid.methods.correct.scvi import Scvi
 from scgrid.methods.deep.posterior import Clouds, Encoder, embed, projection_distances
 

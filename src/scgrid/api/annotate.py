@@ -1,6 +1,5 @@
 """Labelling a query with a classifier trained on a reference."""
 
-import json
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from scgrid.api.annotation import Annotation
+from scgrid.api.annotation_file import checked_output, write_annotation
 from scgrid.api.results import load
 from scgrid.core.errors import InputError, listing
 from scgrid.core.gene_names import match_genes
@@ -20,14 +20,12 @@ from scgrid.grid.variants import Variant, expand_methods
 from scgrid.grid.yaml_file import parse_settings
 from scgrid.report.findings import Findings
 from scgrid.report.winner import best_classifier
-from scgrid.storage.dataset import Dataset
 from scgrid.storage.ingest import ingest
 from scgrid.storage.selection import Selection, cell_names
-from scgrid.storage.source import DatasetConfig, listed
+from scgrid.storage.source import DatasetConfig
 from scgrid.storage.store import Store
 
 DEFAULT_METHOD, DEFAULT_NOVELTY = "svm", 0.05
-PREFIX = "scgrid_"
 
 
 def annotate(
@@ -60,7 +58,7 @@ def annotate(
         raise InputError(f"{subject}. Give a labelled reference (--reference), or only a result folder (--results).")
     of_reference = None if reference is None else _config("reference", reference, given)
     query = _config("query", query, of_query)
-    path = None if out is None else _checked_output(Path(out), [query, *filter(None, [of_reference])])
+    path = None if out is None else checked_output(Path(out), [query, *filter(None, [of_reference])])
     findings = load(results) if isinstance(results, str | Path) else results
     recipe, notes = _choose(findings, method, parse_settings(settings), experiment=experiment, dataset=dataset)
     rate = _rate(novelty, recipe.classifier)
@@ -78,21 +76,8 @@ def annotate(
         notes += [*reading, *(f"Query: {note}" for note in unlabelled.notes), *shared.notes, *remarks]
         annotation = _annotation(cells, recipe, rate, notes)
         if path:
-            from scgrid.report.saving import save
-
-            is_table = path.suffix.lower() == ".csv"
-            written = cells.reset_index() if is_table else _with_columns(_as_anndata(store, unlabelled), annotation)
-            save(written, path, overwrite=overwrite)
+            write_annotation(annotation, path, store=store, query=unlabelled, overwrite=overwrite)
     return annotation
-
-
-def _checked_output(path: Path, inputs: list[DatasetConfig]) -> Path:
-    if path.suffix.lower() not in (".csv", ".h5ad"):
-        raise InputError(f"The labels are written as .csv or .h5ad, so {path} must end in one of these.")
-    places = (place for one in inputs for place in (one.path, one.labels, getattr(one.anndata, "filename", None)))
-    if path.exists() and any(Path(file).exists() and path.samefile(file) for place in places for file in listed(place)):
-        raise InputError(f"{path} is an input, and is never changed. Choose another name for the output.")
-    return path
 
 
 def _choose(
@@ -159,25 +144,3 @@ def _annotation(cells: pd.DataFrame, recipe: Recipe, rate: float | None, notes: 
             "cause, see the column `best`, or turn novelty rejection off.",
         ]
     return Annotation(cells, name, settings, notes)
-
-
-def _as_anndata(store: Store, data: Dataset) -> Any:
-    """A copy of the whole input if it is an AnnData or an h5ad file, else what was read of it."""
-    import anndata
-
-    source, path = data.config.anndata, data.config.path
-    if source is not None:
-        return source.to_memory(copy=True)
-    if isinstance(path, Path) and path.suffix.lower() == ".h5ad":
-        return anndata.read_h5ad(path)
-    cells, genes = store.table(data.matrix.cells_table)["cell"], store.table(data.matrix.genes_table)["gene"]
-    obs, var = data.annotations.set_axis(cells.to_numpy(object)), data.gene_annotations.iloc[:, 1:]
-    return anndata.AnnData(data.matrix.read(store), obs=obs, var=var.set_axis(genes.to_numpy(object)))
-
-
-def _with_columns(data: Any, annotation: Annotation) -> Any:
-    for name, values in annotation.cells.items():
-        data.obs[f"{PREFIX}{name}"] = values.array
-    record = {"method": annotation.method, "settings": json.dumps(annotation.settings), "notes": annotation.notes}
-    data.uns[f"{PREFIX}annotate"] = record
-    return data

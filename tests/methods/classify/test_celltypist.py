@@ -24,7 +24,7 @@ def refuse(event, arguments):
 
 sys.addaudithook(refuse)
 from scgrid.methods.classify.celltypist import CellTypist
-from scgrid.methods.conformance import simulated_counts
+from scgrid.methods.conformance_data import simulated_counts
 
 cells = simulated_counts(60, seed=0)
 assert all(CellTypist().fit(cells)(cells).labels == cells.labels)

@@ -15,7 +15,7 @@ from scgrid.methods.classify.moana import (
     separating_plane,
     smoothing_depth,
 )
-from scgrid.methods.conformance import simulated_counts
+from scgrid.methods.conformance_data import simulated_counts
 
 TRAIN, QUERY = simulated_counts(90, seed=0), simulated_counts(240, seed=1)
 

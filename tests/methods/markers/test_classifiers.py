@@ -6,7 +6,7 @@ from scipy import sparse
 
 from scgrid.core.errors import InputError, Skip
 from scgrid.core.types import Cells
-from scgrid.methods.conformance import MARKERS, POPULATIONS, simulated_counts
+from scgrid.methods.conformance_data import MARKERS, POPULATIONS, simulated_counts
 from scgrid.methods.markers.garnett_clusters import extended
 from scgrid.methods.markers.names import Naming, spelling_key
 from scgrid.methods.registry import find_method
