@@ -30,9 +30,14 @@ def normalise(matrix: Matrix, scale: Scale, target: Normalisation) -> None:
             matrix.data *= LN2
         np.expm1(matrix.data, out=matrix.data)
     if target in _TOTALS:
-        totals = row_sums(matrix)
-        scale_rows(matrix, _TOTALS[target] / np.where(totals > 0, totals, 1))
+        scale_cells_to(matrix, _TOTALS[target])
     if target.startswith("log"):
         np.log1p(matrix.data, out=matrix.data)
     if target.startswith("log2"):
         matrix.data /= LN2
+
+
+def scale_cells_to(matrix: Matrix, total: float) -> None:
+    """In place. Empty cells stay empty."""
+    totals = row_sums(matrix)
+    scale_rows(matrix, total / np.where(totals > 0, totals, 1))

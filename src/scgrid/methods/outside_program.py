@@ -1,5 +1,6 @@
 """Running an outside program on a folder of files. docs/extending.md describes the exchange."""
 
+import hashlib
 import re
 import shlex
 import subprocess
@@ -109,11 +110,8 @@ def _contents(run: str, folder: Path) -> dict[str, str]:
 
 @cache
 def _file_key(path: Path, *_state: int) -> str:
-    state = xxhash.xxh3_128()
     with path.open("rb") as file:
-        while block := file.read(1 << 24):
-            state.update(block)
-    return state.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def _run_measured(words: list[str], folder: Path) -> None:

@@ -22,7 +22,7 @@ from tests.reference_integration import CORRECTORS, original, original_kind, ref
 from tests.support import as_cells, planted
 
 MODULES = {name: import_module(module) for name, module in public_modules("scgrid.methods.cluster").items()}
-ON_CORRELATIONS = [name for name, module in MODULES.items() if module.QUADRATIC]
+ON_CORRELATIONS = [name for name, module in MODULES.items() if "graph" not in module.KINDS]
 
 
 @pytest.fixture(autouse=True)

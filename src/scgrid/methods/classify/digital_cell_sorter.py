@@ -5,10 +5,11 @@ from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Cells, Cost, Matrix, Shape
 from scgrid.methods.markers.classifier import DE_DEVIATION, Caller, Calls, MarkerClassifier, Signature, flattened
 from scgrid.methods.markers.names import Naming
+from scgrid.methods.normalisation import scale_cells_to
 from scgrid.numerics.blocks import dense, row_slices
 from scgrid.numerics.jit import kernel
 from scgrid.numerics.pca import fit_pca
-from scgrid.numerics.statistics import moments, row_sums, scale_rows
+from scgrid.numerics.statistics import moments, row_sums
 from scgrid.numerics.ward import ward_clusters
 
 FEWEST_CLUSTERS = 5
@@ -77,7 +78,7 @@ class DigitalCellSorter(MarkerClassifier):
 def _logged(values: Matrix) -> Matrix:
     """In place: log2 of each cell's shares over the smallest share in the matrix, so that zeros stay zeros."""
     values.eliminate_zeros()
-    scale_rows(values, 1 / row_sums(values))
+    scale_cells_to(values, 1)
     values.data /= values.data.min()
     np.log2(values.data, out=values.data)
     return values

@@ -16,10 +16,11 @@ from scgrid.core.settings import InputFile
 from scgrid.core.text_table import read_table
 from scgrid.core.types import Array, Cells, Cost, Matrix, Prediction, Shape
 from scgrid.methods.contract import Classifier, Predictor
+from scgrid.methods.normalisation import scale_cells_to
 from scgrid.numerics.neighbours import nearest, neighbour_graph
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.sampling import group_rows
-from scgrid.numerics.statistics import row_sums, scale_rows
+from scgrid.numerics.statistics import row_sums
 
 FEWEST_TRANSCRIPTS = 500
 DEEP_ENOUGH = 0.9
@@ -171,8 +172,8 @@ def _depth(counts: Matrix) -> float:
 
 def freeman_tukey(counts: Matrix, total: float) -> Matrix:
     """sqrt(x) + sqrt(x + 1) of cells scaled to `total`, less 1: centring removes that, and zeros stay zero."""
-    values, sums = sparse.csr_array(counts, dtype=np.float32, copy=True), row_sums(counts)
-    scale_rows(values, total / np.where(sums > 0, sums, 1))
+    values = sparse.csr_array(counts, dtype=np.float32, copy=True)
+    scale_cells_to(values, total)
     values.data = np.sqrt(values.data) + np.sqrt(values.data + 1) - 1
     return values
 

@@ -8,6 +8,7 @@ from scipy.special import expit
 from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Cells, Cost, Prediction, Shape
 from scgrid.methods.contract import Classifier, Predictor
+from scgrid.methods.folds import stratified_folds
 from scgrid.methods.normalisation import Normalisation
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.platt import fit_platt
@@ -71,9 +72,9 @@ class ScPred(Classifier):
         fits: list[RbfFit] = []
         for cost in COSTS:
             fits.append(svm.fit(cost, start=fits[-1] if fits else None))
-        folds = _stratified(inside, self.tuning_folds, random)
+        folds = stratified_folds(inside, self.tuning_folds, random)
         best = max(fits, key=lambda fit: _mean_auc(_held_out_scores(svm, fit, folds), inside, folds))
-        parts = _stratified(inside, CALIBRATION_PARTS, random)
+        parts = stratified_folds(inside, CALIBRATION_PARTS, random)
         slope, offset = fit_platt(_held_out_scores(svm, best, parts), inside)
         support, weights = points[best.weights != 0] * width, best.weights[best.weights != 0]
         return lambda query: expit(slope * (rbf_scores(query * width, support, weights) + best.bias) + offset)
@@ -92,11 +93,6 @@ def _kernel_scale(points: Array, random: np.random.Generator) -> float:
     first, second = random.integers(len(points), size=(2, len(points) // 2))
     squares = ((points[first] - points[second]) ** 2).sum(axis=1)
     return float(np.sqrt(np.mean(1 / np.quantile(squares[squares > 0], [0.1, 0.9])))) if squares.any() else 1.0
-
-
-def _stratified(inside: Array, folds: int, random: np.random.Generator) -> Array:
-    """Each cell's fold: both sides are shuffled and dealt out in turn."""
-    return np.argsort(np.lexsort((random.random(len(inside)), inside))) % folds
 
 
 def _held_out_scores(svm: RbfSvm, whole: RbfFit, folds: Array) -> Array:

@@ -5,7 +5,6 @@ from scgrid.methods.cluster._seurat_graph import RESOLUTION, cell_graph, graph_c
 from scgrid.numerics.communities import as_igraph, leiden
 
 KINDS: tuple[OutputKind, ...] = ("matrix", "embedding", "graph")
-QUADRATIC = False
 LIBRARIES: tuple[str, ...] = ("igraph",)
 ITERATIONS = 10
 

@@ -12,7 +12,6 @@ from scgrid.methods.cluster._seurat_graph import RESOLUTION, cell_graph, graph_c
 from scgrid.numerics.communities import as_igraph, louvain
 
 KINDS: tuple[OutputKind, ...] = ("matrix", "embedding", "graph")
-QUADRATIC = False
 LIBRARIES: tuple[str, ...] = ("igraph",)
 STARTS = 10
 

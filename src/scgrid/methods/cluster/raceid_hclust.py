@@ -10,7 +10,6 @@ from scgrid.methods.cluster._raceid import raceid_cost, saturated_clusters
 from scgrid.numerics.trees import cut_tree
 
 KINDS: tuple[OutputKind, ...] = ("matrix",)
-QUADRATIC = True
 LIBRARIES: tuple[str, ...] = ()
 
 

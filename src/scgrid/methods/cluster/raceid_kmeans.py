@@ -9,7 +9,6 @@ from scgrid.methods.cluster._raceid import raceid_cost, saturated_clusters
 from scgrid.numerics.hartigan_wong import HartiganWong
 
 KINDS: tuple[OutputKind, ...] = ("matrix",)
-QUADRATIC = True
 LIBRARIES: tuple[str, ...] = ()
 
 

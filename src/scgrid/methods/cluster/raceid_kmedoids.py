@@ -8,7 +8,6 @@ from scgrid.core.types import Array, Cost, Matrix, OutputKind
 from scgrid.methods.cluster._raceid import raceid_cost, saturated_clusters
 
 KINDS: tuple[OutputKind, ...] = ("matrix",)
-QUADRATIC = True
 LIBRARIES: tuple[str, ...] = ("kmedoids",)
 
 

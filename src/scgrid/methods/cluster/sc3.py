@@ -18,7 +18,6 @@ from scgrid.numerics.ranks import rank_rows, unit_rows
 from scgrid.numerics.trees import cut_tree
 
 KINDS: tuple[OutputKind, ...] = ("matrix",)
-QUADRATIC = True
 LIBRARIES: tuple[str, ...] = ()
 
 MOST_CELLS = 5000

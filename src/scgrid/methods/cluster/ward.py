@@ -8,7 +8,6 @@ from scgrid.numerics.blocks import dense
 from scgrid.numerics.trees import cut_tree
 
 KINDS: tuple[OutputKind, ...] = ("matrix", "embedding")
-QUADRATIC = True
 LIBRARIES: tuple[str, ...] = ()
 
 

@@ -15,7 +15,7 @@ from scgrid.core.types import Array, Cells, Matrix
 from scgrid.methods.markers.classifier import gene_columns
 from scgrid.methods.markers.definition import Parents
 from scgrid.methods.markers.files import check_hierarchy
-from scgrid.numerics.statistics import row_sums, scale_rows
+from scgrid.methods.normalisation import scale_cells_to
 
 ROOT, OUTGROUP, INTERCEPT, DEPTH = "root", "Unknown", "(intercept)", "(cell_totals)"
 """The words of a saved model."""
@@ -62,8 +62,8 @@ def median_detected(counts: Matrix) -> float:
 
 
 def scaled_to(counts: Matrix, total: float) -> Matrix:
-    values, totals = counts.copy(), row_sums(counts)
-    scale_rows(values, total / np.where(totals > 0, totals, 1))
+    values = counts.copy()
+    scale_cells_to(values, total)
     return values
 
 

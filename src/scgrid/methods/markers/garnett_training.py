@@ -7,6 +7,7 @@ import numpy as np
 
 from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Matrix
+from scgrid.methods.folds import stratified_folds
 from scgrid.methods.markers.classifier import Signature
 from scgrid.methods.markers.definition import Parents, children, family
 from scgrid.methods.markers.garnett_clusters import communities
@@ -143,8 +144,7 @@ class Training:
     def _cross_validated(self, sample: Matrix, codes: Array, weights: Array, factors: Array) -> tuple[Array, Array]:
         """The fit at the strongest penalty that has the fewest errors on held-out examples."""
         penalties = np.outer(LAMBDAS, factors)
-        folds = np.empty(len(codes), int)
-        folds[np.lexsort((self.random.random(len(codes)), codes))] = np.arange(len(codes)) % FOLDS
+        folds = stratified_folds(codes, FOLDS, self.random)
         errors = np.zeros(len(LAMBDAS))
         for fold in range(FOLDS):
             used, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)

@@ -27,7 +27,6 @@ class RankedMarkers:
 
     columns: Array
     p_values: Array
-    log_folds: Array
 
 
 def find_markers(logs: Matrix, codes: Array, covariate: Array, *, smallest_log_fold: float) -> list[RankedMarkers]:
@@ -62,13 +61,13 @@ def _test_population(sums: Array, z: Array, inside: Array, smallest_log_fold: fl
     tested = np.flatnonzero((shares > SMALLEST_SHARE) & (np.abs(folds) > smallest_log_fold))
     raised = tested[folds[tested] > 0]
     if sizes.min() < SMALLEST_GROUP or not len(raised):
-        return RankedMarkers(raised[:0], np.zeros(0), np.zeros(0))
+        return RankedMarkers(raised[:0], np.zeros(0))
     level, has_level = _level_statistic(sums[:, raised], _prior_squares(sums[:, tested].sum(axis=0)))
     statistic = level + _detection_statistic(sums[:, raised], z, inside)
     p_values = special.chdtrc(1 + has_level, np.maximum(statistic, 0))
     order = np.lexsort((-folds[raised], p_values))
     order = order[p_values[order] < SIGNIFICANCE]
-    return RankedMarkers(raised[order], p_values[order], folds[raised[order]])
+    return RankedMarkers(raised[order], p_values[order])
 
 
 def _centred(sums: Array) -> Array:
