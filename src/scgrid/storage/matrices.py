@@ -1,6 +1,6 @@
 """Matrices in zarr, in AnnData's layout, written and read in blocks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import zarr
@@ -9,6 +9,8 @@ from zarr.codecs import BloscCodec
 
 from scgrid.core.types import Array, Matrix
 from scgrid.numerics.blocks import row_blocks
+from scgrid.numerics.jit import kernel
+from scgrid.storage.folder import is_remote
 
 CHUNK = 1 << 20
 READ_VALUES = 8 * CHUNK
@@ -49,33 +51,55 @@ def read_matrix(address: str, rows: Array | None = None, columns: Array | None =
         return values if columns is None else values[:, columns]
     height, width = node.attrs["shape"]
     wanted, order = np.unique(np.arange(height) if rows is None else rows, return_inverse=True)
-    if columns is not None and np.array_equal(columns, np.arange(width)):
-        columns = None
-    pointers = node["indptr"][:]
-    limit = int(np.diff(pointers)[wanted].sum())
-    index_type = np.int32 if limit < 2**31 else np.int64
-    data, indices = np.empty(limit, np.float32), np.empty(limit, index_type)
-    lengths, filled = [np.zeros(1, index_type)], 0
-    for block in _sparse_blocks(node, pointers, wanted, width):
-        if columns is not None:
-            block = block[:, columns]
-            block.sort_indices()
-        data[filled : filled + block.nnz], indices[filled : filled + block.nnz] = block.data, block.indices
-        lengths.append(np.diff(block.indptr))
-        filled += block.nnz
-    data.resize(filled, refcheck=False)
-    indices.resize(filled, refcheck=False)
-    starts = np.cumsum(np.concatenate(lengths), dtype=index_type)
-    matrix = sparse.csr_array((data, indices, starts), shape=(len(wanted), width if columns is None else len(columns)))
+    columns = np.arange(width) if columns is None else columns
+    # An object store answers several requests at once; on a disk, small buffers are used again and again.
+    matrix = _read_sparse(node, wanted, columns, READ_VALUES if is_remote(address) else CHUNK)
     return matrix if np.array_equal(order, np.arange(len(wanted))) else matrix[order]
 
 
-def _sparse_blocks(group: zarr.Group, pointers: Array, wanted: Array, width: int) -> Iterator[Matrix]:
-    data, indices = group["data"], group["indices"]
-    for rows in np.split(wanted, np.flatnonzero(np.diff(pointers[wanted] // READ_VALUES)) + 1):
-        if len(rows):
-            starts = pointers[rows[0] : rows[-1] + 2]
-            span = slice(int(starts[0]), int(starts[-1]))
-            parts = (data[span], indices[span], (starts - starts[0]).astype(np.int32))
-            block = sparse.csr_array(parts, shape=(len(starts) - 1, width))
-            yield block if len(rows) == block.shape[0] else block[rows - rows[0]]
+def _read_sparse(group: zarr.Group, rows: Array, columns: Array, step: int) -> Matrix:
+    """Ascending rows and distinct columns, from `step` stored values at a time."""
+    places = np.full(group.attrs["shape"][1], -1, np.int32)
+    places[columns] = np.arange(len(columns))
+    assert np.array_equal(places[columns], np.arange(len(columns))), "a column is asked for twice"
+    pointers, stored = group["indptr"][:], (group["data"], group["indices"])
+    starts, stops = pointers[rows], pointers[rows + 1]
+    limit = int((stops - starts).sum())
+    index_type = np.int32 if limit < 2**31 else np.int64
+    data, indices = np.empty(limit + 1, np.float32), np.empty(limit + 1, index_type)
+    lengths, filled = np.zeros(len(rows) + 1, np.int64), 0
+    for first in range(0, pointers[-1], step):
+        reach = slice(stops.searchsorted(first, "right"), starts.searchsorted(first + step))
+        if reach.start < reach.stop:
+            block = (array[first : first + step] for array in stored)
+            spans = (np.clip(edges[reach] - first, 0, step) for edges in (starts, stops))
+            filled += _copy_entries(*block, *spans, places, data[filled:], indices[filled:], lengths[1:][reach])
+    data.resize(filled, refcheck=False)
+    indices.resize(filled, refcheck=False)
+    matrix = sparse.csr_array((data, indices, lengths.cumsum(dtype=index_type)), shape=(len(rows), len(columns)))
+    if (np.diff(columns) < 0).any():
+        matrix.sort_indices()
+    return matrix
+
+
+@kernel("(f4[::1], i4[::1], i8[::1], i8[::1], i4[::1], f4[::1], i4[::1], i8[::1])")
+def _copy_entries(
+    values: Array,
+    columns: Array,
+    starts: Array,
+    stops: Array,
+    places: Array,
+    data: Array,
+    indices: Array,
+    lengths: Array,
+) -> int:
+    """Those of each span whose column has a place; `data` and `indices` need one to spare. Returns their number."""
+    filled = 0
+    for row in range(len(starts)):
+        before = filled
+        for entry in range(np.uint64(starts[row]), np.uint64(stops[row])):
+            place = places[np.uint32(columns[entry])]
+            data[np.uint64(filled)], indices[np.uint64(filled)] = values[entry], place
+            filled += place >= 0
+        lengths[row] += filled - before
+    return filled
