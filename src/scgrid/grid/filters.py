@@ -7,7 +7,6 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
-from scipy.stats import median_abs_deviation
 
 from scgrid.core.errors import InputError, listing
 from scgrid.core.settings import Settings
@@ -58,6 +57,8 @@ class Filters(Settings):
         if "label" in data.selection.cells:
             data = self._by_label(data)
         if self.max_mads and len(data.selection):
+            from scipy.stats import median_abs_deviation  # slow to import, and most runs do without
+
             logs = np.log(data.selection.cells["detected"].to_numpy())
             lowest = np.median(logs) - self.max_mads * median_abs_deviation(logs, scale="normal")
             what = f"cells with under {np.exp(lowest):,.0f} detected genes, {self.max_mads:g} MADs below the median"

@@ -8,7 +8,6 @@ from scgrid.core.discovery import class_in, public_modules
 from scgrid.core.errors import InputError, unknown
 from scgrid.core.types import TaskKind
 from scgrid.methods.contract import Method
-from scgrid.methods.estimator import adapt_estimator
 from scgrid.methods.plugins import installed, load_reference
 
 _PACKAGES: dict[TaskKind, str] = {
@@ -58,6 +57,8 @@ def as_method(thing: Any) -> type[Method]:
     if not issubclass(kind, Method):
         if not (hasattr(thing, "fit") and hasattr(thing, "predict")):
             raise InputError(f"{thing!r:.80} is neither a scgrid method nor a scikit-learn classifier.")
+        from scgrid.methods.estimator import adapt_estimator  # scikit-learn is slow to import
+
         return adapt_estimator(thing)
     if kind.__abstractmethods__ or not hasattr(kind, "task"):
         raise InputError(f"{kind.__name__} must be a Classifier with `fit` or a Corrector with `correct`.")

@@ -1,4 +1,4 @@
-"""Seeded samples of cells, the same for every method that is compared."""
+"""Seeded samples and folds of cells, the same for every method that is compared."""
 
 import numpy as np
 
@@ -21,3 +21,15 @@ def sample_rows(cells: int, size: int, codes: Array | None = None) -> Array:
 def group_rows(codes: Array, groups: int = 0) -> list[Array]:
     """For each code from 0, the ascending positions that have it."""
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=groups))[:-1])
+
+
+def stratified_folds(labels: Array, folds: int, seed: int | None = None) -> Array:
+    """Each cell's fold, in order or shuffled. Those of scikit-learn, whose import would cost every worker a second."""
+    _, firsts, codes = np.unique(labels, return_index=True, return_inverse=True)
+    assigned, dealt = np.empty(len(labels), np.int64), 0
+    random = None if seed is None else np.random.RandomState(seed)
+    for rows in group_rows(firsts.argsort().argsort()[codes]):
+        shares = np.sort(np.arange(dealt, dealt + len(rows)) % folds)
+        assigned[rows] = random.permutation(shares) if random else shares
+        dealt += len(rows)
+    return assigned

@@ -1,12 +1,10 @@
-import warnings
-
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from sklearn.model_selection import StratifiedKFold
 
 from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign, TooLittle
 from scgrid.grid.designs._folds import MOST_FOLDS, splits_by
+from scgrid.numerics.sampling import stratified_folds
 
 
 class CrossValidation(SingleDatasetDesign):
@@ -18,11 +16,7 @@ class CrossValidation(SingleDatasetDesign):
         labels = pd.factorize(data.selection.cells["label"])[0]
         if self.folds > (largest := np.bincount(labels).max()):
             raise TooLittle(f"{self.folds} folds are too many: the largest population has {largest} cells.")
-        folds = np.zeros(len(labels), int)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a population smaller than `folds`
-            splitter = StratifiedKFold(self.folds, shuffle=True, random_state=seed)
-            for fold, (_, test) in enumerate(splitter.split(labels, labels)):
-                folds[test] = fold
+        folds = stratified_folds(labels, self.folds, seed)
         note = (
             f"Tested on {self.folds} stratified folds of cells. Training and test cells share donors and "
             "batches, so these scores are optimistic for new samples."

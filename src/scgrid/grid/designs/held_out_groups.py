@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from sklearn.model_selection import GroupKFold
 
 from scgrid.core.errors import InputError
 from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
@@ -24,6 +23,8 @@ class HeldOutGroups(SingleDatasetDesign):
         selection, folds, notes = with_known(data, data.selection.cells[role], role)
         codes, groups = pd.factorize(folds, sort=True)
         if len(groups) > self.folds:
+            from sklearn.model_selection import GroupKFold  # slow to import, and most runs do without
+
             numbers = np.zeros(len(codes), int)
             for fold, (_, test) in enumerate(GroupKFold(self.folds).split(codes, groups=codes)):
                 numbers[test] = fold

@@ -149,6 +149,9 @@ def _start_embedded(stack: ExitStack) -> None:
     stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
     # The API server asks three clouds' metadata addresses before it reads the opt-out. Tasks do not need it.
     stack.enter_context(patch("ray._private.node.Node.start_api_server"))
+    # Nor do they need the autoscaler, the relay of workers' output, or more than the agent's minimal form.
+    for name in ("node.Node.start_monitor", "node.Node.start_log_monitor", "utils.get_dashboard_dependency_error"):
+        stack.enter_context(patch(f"ray._private.{name}", create=True))
     parent = tempfile.gettempdir() if len(tempfile.gettempdir()) <= LONGEST_TEMP_DIR else "/tmp"
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="", dir=parent, ignore_cleanup_errors=True))
     stack.callback(_stop_embedded, folder)

@@ -1,9 +1,6 @@
-import warnings
-
 import numpy as np
 from pydantic import Field
 from scipy.special import expit
-from sklearn.model_selection import StratifiedKFold
 
 from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Cells, Cost, Prediction, Shape
@@ -11,6 +8,7 @@ from scgrid.methods.classify.svm import Svm
 from scgrid.methods.contract import Predictor
 from scgrid.numerics.linear_svm import LinearSvmSolver, decision_values
 from scgrid.numerics.platt import fit_platt
+from scgrid.numerics.sampling import stratified_folds
 
 
 class SvmRejection(Svm):
@@ -31,12 +29,12 @@ class SvmRejection(Svm):
         populations, codes = train.coded_labels()
         if np.bincount(codes).max() < self.calibration_parts:
             raise Skip(f"calibration needs a population of {self.calibration_parts} training cells")
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a small population
-            parts = list(StratifiedKFold(self.calibration_parts).split(codes, codes))
+        parts = stratified_folds(codes, self.calibration_parts)
         solver = LinearSvmSolver(train.matrix, codes, self.c, self.seed)
         positives = np.arange(len(populations)) if len(populations) > 2 else np.array([1])
         models = []
-        for fitting, held_out in parts:
+        for part in range(self.calibration_parts):
+            fitting, held_out = np.flatnonzero(parts != part), np.flatnonzero(parts == part)
             weights = solver.fit(fitting)
             scores = decision_values(train.matrix, weights)[held_out].T
             slopes, offsets = np.array(
