@@ -1,14 +1,9 @@
-"""The integration metrics: speed against scib-metrics, the error of the large-data shortcuts, and growth.
+"""The integration metrics: speed against scib-metrics, and the error of the large-data shortcuts.
 
-python -m benchmarks.integration_metrics [scib | umap | recall [CELLS] | error [CELLS] | growth [CELLS]]
-
-`growth` runs combat and harmony with the default analyses on CELLS simulated cells and on a tenth of them.
+python -m benchmarks.integration_metrics [scib | umap | recall [CELLS] | error [CELLS]]
 """
 
 import sys
-import tempfile
-import time
-from pathlib import Path
 
 import anndata
 import numpy as np
@@ -16,9 +11,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.manifold import trustworthiness
 
-import scgrid
 from benchmarks._measure import cpu_timed, print_rows, shared
-from scgrid.api.simulate import simulate
 from scgrid.methods.normalisation import normalise
 from scgrid.metrics.entropy import ENTROPY_NEIGHBOURS, entropies
 from scgrid.metrics.integration_score import Scorer
@@ -134,32 +127,7 @@ def error(cells=100_000):
     )
 
 
-def growth(cells=100_000):
-    def measured(size):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "simulated.h5ad"
-            simulate(path, cells=size, genes=20_000, values_per_cell=1000)
-            start = time.perf_counter()
-            options = {"task": "integrate", "label": "cell_type", "batch": "batch", "engine": "serial"}
-            results = scgrid.run(path, methods="combat,harmony", out=Path(folder) / "out", **options)
-            seconds = time.perf_counter() - start
-            usages = {title: results.outcomes.record(key).usage for key, title in results.plan.titles.items()}
-            peaks = {title: max(use.get("peak_mb", 0), use.get("load_peak_mb", 0)) for title, use in usages.items()}
-            largest = max(peaks, key=peaks.get)
-            row = {
-                "cells": size,
-                "wall s": seconds,
-                "tasks not done": len(results.plan.titles) - results.counts["done"],
-            }
-            for kind in ("neighbours", "score", "scib"):
-                spent = (use.get("cpu_seconds", 0.0) for title, use in usages.items() if title.startswith(kind))
-                row[f"{kind}, CPU s"] = sum(spent)
-            return row | {"largest task": largest, "its MB": peaks[largest]}
-
-    print_rows(map(measured, (cells // 10, cells)))
-
-
 if __name__ == "__main__":
-    parts = {"scib": against_scib, "umap": against_umap, "recall": recall, "error": error, "growth": growth}
+    parts = {"scib": against_scib, "umap": against_umap, "recall": recall, "error": error}
     for name in sys.argv[1:2] or parts:
         parts[name](*map(int, sys.argv[2:]))

@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pandas as pd
+
 import scgrid
 from benchmarks._measure import print_rows, wall_timed
 from tests.support import SCGRID
@@ -22,15 +24,19 @@ def measure(cells):
             flags = "--label", "cell_type", "--batch", "batch", "--task", task, "--methods", methods
             seconds = wall_timed(*SCGRID, "run", data, *flags, "--out", out)
             results = scgrid.load(out)
-            records = [results.outcomes.record(key) for key in results.plan.titles]
-            peaks = [amount for record in records for name, amount in record.usage.items() if name.endswith("_mb")]
+            usages = {title: results.outcomes.record(key).usage for key, title in results.plan.titles.items()}
+            tasks = pd.DataFrame(usages).T
+            peaks = tasks.filter(like="_mb").max(axis=1)
+            kinds = tasks["cpu_seconds"].groupby(lambda title: title.split()[0]).sum().nlargest(4)
             yield {
                 "cells": f"{cells:,}",
                 "methods": methods,
-                "tasks done": f"{results.counts['done']} of {len(records)}",
+                "tasks done": f"{results.counts['done']} of {len(tasks)}",
                 "wall seconds": seconds,
-                "tasks' CPU seconds": sum(record.usage.get("cpu_seconds", 0) for record in records),
-                "largest task, MB": max(peaks),
+                "tasks' CPU seconds": tasks["cpu_seconds"].sum(),
+                "most of them": ", ".join(f"{kind} {spent:,.0f}" for kind, spent in kinds.items()),
+                "largest task": peaks.idxmax(),
+                "its MB": peaks.max(),
                 "report, MB": (out / "report.html").stat().st_size / 1e6,
             }
 
