@@ -14,8 +14,8 @@ from scgrid.core.gene_names import match_genes
 from scgrid.grid.classification.corrected_input import union
 from scgrid.grid.classification.recipe import Recipe
 from scgrid.grid.classification.transfer import Side, transfer_labels
-from scgrid.grid.designs._design import Filtered
 from scgrid.grid.filters import Filters
+from scgrid.grid.splits import Filtered
 from scgrid.grid.variants import Variant, expand_methods
 from scgrid.grid.yaml_file import parse_settings
 from scgrid.report.findings import Findings

@@ -2,9 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from scgrid.core.errors import InputError, unknown
 
@@ -62,6 +71,9 @@ def resolve_path(path: Path, info: ValidationInfo) -> Path:
 
 
 UserPath = Annotated[Path, AfterValidator(resolve_path)]
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""Marks a list setting that also takes a single value."""
+Names: TypeAlias = Annotated[tuple[str, ...], OneOrMore, Field(min_length=1)]
 
 
 class InputFile(Settings):

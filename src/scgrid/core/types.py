@@ -39,14 +39,14 @@ class Cells:
 
     def coded_labels(self) -> tuple[Array, Array]:
         """The sorted population names, and each cell's position among them."""
-        return _coded(self.labels)
+        return coded(self.labels)
 
     def coded_batches(self) -> tuple[Array, Array]:
         """The sorted batch names, and each cell's position among them. No batches count as one."""
-        return _coded(np.full(len(self), "", dtype=object) if self.batches is None else self.batches)
+        return coded(np.full(len(self), "", dtype=object) if self.batches is None else self.batches)
 
 
-def _coded(values: Array | None) -> tuple[Array, Array]:
+def coded(values: Array | None) -> tuple[Array, Array]:
     import pandas as pd  # hashes where np.unique would sort every string
 
     codes, names = pd.factorize(values, sort=True)

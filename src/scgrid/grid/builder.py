@@ -9,9 +9,9 @@ from scgrid.core.errors import InputError
 from scgrid.core.fingerprint import fingerprint
 from scgrid.core.hashing import digest
 from scgrid.core.types import Cost
-from scgrid.grid.designs._design import Case
 from scgrid.grid.plan import CaseInfo, Entry, Part, Plan, Task
 from scgrid.grid.planned_input import PlannedInput
+from scgrid.grid.splits import Case
 from scgrid.grid.user_code import Code, describe_code
 from scgrid.grid.variants import Variant, code_of
 from scgrid.methods.registry import missing_package, traits

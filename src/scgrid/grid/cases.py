@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from scgrid.core.errors import InputError, listing
-from scgrid.grid.designs._design import Case, DesignContext, Filtered, TooLittle
+from scgrid.grid.design import DesignContext
 from scgrid.grid.designs._folds import MOST_FOLDS
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.label_spelling import spelling_notes
 from scgrid.grid.pooling import pooled
+from scgrid.grid.splits import Case, Filtered, TooLittle
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.roles import candidates
 from scgrid.storage.selection import Selection

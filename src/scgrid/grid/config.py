@@ -11,7 +11,7 @@ from scgrid.core.discovery import class_in, public_modules
 from scgrid.core.errors import InputError, unknown
 from scgrid.grid.builder import MOST_TASKS
 from scgrid.grid.classification.experiment import ClassificationExperiment
-from scgrid.grid.designs._design import Design
+from scgrid.grid.design import Design
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.integration.experiment import IntegrationExperiment
 from scgrid.grid.options import RunOptions

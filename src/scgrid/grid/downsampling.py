@@ -10,9 +10,9 @@ from pydantic import Field, PositiveInt, model_validator
 
 from scgrid.core.errors import InputError
 from scgrid.core.hashing import canonical
-from scgrid.core.settings import Settings
-from scgrid.grid.designs._design import Filtered, OneOrMore
+from scgrid.core.settings import OneOrMore, Settings
 from scgrid.grid.designs._strata import stratified_order
+from scgrid.grid.splits import Filtered
 
 _Counts: TypeAlias = Annotated[tuple[PositiveInt | Literal["all"], ...], OneOrMore]
 _ROLES = {"populations": "label", "batches": "batch"}

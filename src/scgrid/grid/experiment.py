@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field
 
-from scgrid.core.settings import InputFile, Settings
+from scgrid.core.settings import InputFile, Names, Settings
 from scgrid.grid.builder import PlanBuilder
-from scgrid.grid.designs._design import Case, Design, Names
+from scgrid.grid.design import Design
 from scgrid.grid.downsampling import Downsampling
 from scgrid.grid.filters import Filters
+from scgrid.grid.splits import Case
 from scgrid.grid.user_metrics.plan import UserMetrics
 from scgrid.grid.variants import Variant
 

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from scgrid.core.errors import InputError, listing
-from scgrid.core.settings import Settings
+from scgrid.core.settings import Names, OneOrMore, Settings
 from scgrid.core.types import TaskKind
-from scgrid.grid.designs._design import Filtered, Names, OneOrMore
 from scgrid.grid.label_map import LabelMap
+from scgrid.grid.splits import Filtered
 from scgrid.storage.dataset import StoredMatrix
 from scgrid.storage.store import Store
 from scgrid.storage.totals import totals

@@ -50,7 +50,7 @@ def near_matches(selection: Selection) -> list[list[str]]:
 
 def _places(selection: Selection) -> dict[str, set[int]]:
     """The batches, or else the groups, in which each label occurs."""
-    role = next((role for role in ("batch", "group") if role in selection.cells), None)
+    role = selection.first_role("batch", "group")
     if role is None or "label" not in selection.cells:
         return {}
     codes = pd.Series(pd.factorize(selection.cells[role])[0])

@@ -10,8 +10,7 @@ from scipy import sparse
 from scgrid.core.types import Array, Cells, Matrix, Scale
 from scgrid.methods.contract import Method
 from scgrid.methods.gene_selection import select_genes
-from scgrid.methods.log_base import gives_log2
-from scgrid.methods.normalisation import Normalisation, normalise
+from scgrid.methods.normalisation import Normalisation, gives_log2, normalise
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scgrid.core.errors import InputError, listing
 from scgrid.core.gene_names import match_genes
 from scgrid.core.settings import InputFile
-from scgrid.grid.designs._design import Filtered
 from scgrid.grid.orthologs import match_orthologs
+from scgrid.grid.splits import Filtered
 from scgrid.storage.selection import Selection
 
 SOURCE = "data set"
@@ -25,7 +25,7 @@ def aligned(sources: dict[str, Filtered], orthologs: InputFile | None) -> tuple[
     notes = [f"{name}: {note}" if len(datasets) > 1 else note for name, data in datasets.items() for note in data.notes]
     genes, gene_notes = _shared_genes(list(datasets.values()), orthologs)
     selections = {name: replace(data.selection, genes=genes) for name, data in sources.items()}
-    has_groups = any({"group", "batch"} & set(selection.cells) for selection in selections.values())
+    has_groups = any(selection.first_role("group", "batch") for selection in selections.values())
     for name, selection in selections.items():
         if has_groups:
             selection = selection.with_role("group", _groups(name, selection))
@@ -56,7 +56,7 @@ def pooled(data: list[Filtered], orthologs: InputFile | None) -> Filtered:
 
 def _groups(source: str, selection: Selection) -> pd.Series | str:
     """Prefixed, as two studies may both have a donor 1."""
-    role = next((role for role in ("group", "batch") if role in selection.cells), None)
+    role = selection.first_role("group", "batch")
     return selection.cells[role].cat.rename_categories(lambda name: f"{source}: {name}") if role else source
 
 

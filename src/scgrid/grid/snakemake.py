@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from scgrid.core.errors import InputError
-from scgrid.core.settings import Settings
-from scgrid.grid.designs._design import OneOrMore
+from scgrid.core.settings import OneOrMore, Settings
 from scgrid.storage.ingest import short_name
 
 TOOLS: dict[str, tuple[str, dict[str, Any]]] = {

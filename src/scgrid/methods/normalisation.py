@@ -1,5 +1,6 @@
 """From the scale that the data is stored in to the scale that a method takes."""
 
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -19,6 +20,11 @@ def unavailable_reason(scale: Scale, target: Normalisation) -> str | None:
     if target == "counts" and scale != "counts":
         return f"the method needs raw counts, and the data's values are on the {scale} scale"
     return None
+
+
+def gives_log2(target: Normalisation, stored: Iterable[Scale]) -> bool:
+    """`log_normalised` leaves stored logs as they are, so their base is the data's."""
+    return target.startswith("log2") or (target == "log_normalised" and set(stored) == {"log2"})
 
 
 def normalise(matrix: Matrix, scale: Scale, target: Normalisation) -> None:

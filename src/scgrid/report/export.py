@@ -46,7 +46,7 @@ def corrected(outcomes: Outcomes, entry: Entry) -> Any:
     cells = store.output_table(scores, "cells")
     shown = [name for name in cells if name in ROLES or name.endswith("_entropy")]
     fields: dict[str, Any] = {"obs": cells[shown].set_axis(unique_cell_names(store, cells)), "obsm": {}}
-    values = read_matrix(store.folder.address(f"{output.output}/output.zarr"))
+    values = read_matrix(store.matrix_address(output.output, "output"))
     if entry.traits["output"] == "matrix":
         fields |= {"X": values, "var": pd.DataFrame(index=store.output_table(output, "genes")["gene"].to_numpy(object))}
     elif entry.traits["output"] == "embedding":

@@ -65,6 +65,10 @@ class Selection:
             return {}
         return {str(name): int(size) for name, size in self.cells[role].value_counts(sort=False).items() if size}
 
+    def first_role(self, *roles: str) -> str | None:
+        """The first of these annotations that it has."""
+        return next((role for role in roles if role in self.cells), None)
+
     def values(self, role: str) -> Array | None:
         return self.cells[role].to_numpy(object) if role in self.cells else None
 

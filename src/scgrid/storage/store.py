@@ -135,6 +135,10 @@ class Store:
     def output_table(self, record: Record, name: str) -> pd.DataFrame:
         return from_parquet(self.folder.read(f"{record.output}/{name}.parquet"))
 
+    def matrix_address(self, output: str, name: str) -> str:
+        """Of a matrix in a task's output folder."""
+        return self.folder.address(f"{output}/{name}.zarr")
+
     def sweep(self, keys: set[str]) -> None:
         """Remove what interrupted attempts at these tasks left behind."""
         attempts = defaultdict(list)

@@ -51,7 +51,7 @@ def joined(train: Selection, query: Selection) -> Selection:
 def batch_names(selection: Selection) -> pd.Series:
     """Each cell's batch, else its group, else empty text."""
     cells = selection.cells
-    role = next((role for role in ("batch", "group") if role in cells), None)
+    role = selection.first_role("batch", "group")
     return pd.Series(cells[role].to_numpy(object, na_value="") if role else "", cells.index, object)
 
 

@@ -10,9 +10,9 @@ from scgrid.core.settings import resolve_path
 from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.classification.recipe import Recipe
 from scgrid.grid.classification.split_tasks import SplitTasks
-from scgrid.grid.designs._design import POOLED, Case
 from scgrid.grid.experiment import Experiment, MethodList
 from scgrid.grid.plan import Part
+from scgrid.grid.splits import POOLED, Case
 from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.contract import Classifier
 from scgrid.methods.markers.classifier import MarkerClassifier

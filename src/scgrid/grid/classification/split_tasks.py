@@ -8,10 +8,10 @@ import numpy as np
 from scgrid.core.types import Cost
 from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.classification.corrected_input import joined, output_form, pair_problem
-from scgrid.grid.designs._design import Split
 from scgrid.grid.integration.corrections import ONE_BATCH
 from scgrid.grid.plan import Part
 from scgrid.grid.planned_input import PlannedInput
+from scgrid.grid.splits import Split
 from scgrid.grid.variants import Variant
 from scgrid.methods.classify._control import LabelControl
 from scgrid.methods.contract import Classifier, Corrector

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from scgrid.grid.designs._design import POOLED, Filtered, Split, TooLittle
+from scgrid.grid.splits import POOLED, Filtered, Split, TooLittle
 from scgrid.storage.selection import Selection
 
 MOST_FOLDS = 1000

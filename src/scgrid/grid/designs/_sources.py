@@ -8,8 +8,8 @@ import pandas as pd
 from pydantic import PositiveInt, model_validator
 
 from scgrid.core.errors import InputError, listing, unknown
-from scgrid.core.settings import Settings
-from scgrid.grid.designs._design import Filtered, Names, TooLittle
+from scgrid.core.settings import Names, Settings
+from scgrid.grid.splits import Filtered, TooLittle
 from scgrid.storage.selection import cell_names
 from scgrid.storage.store import Store
 

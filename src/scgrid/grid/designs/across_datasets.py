@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from scgrid.core.errors import InputError, unknown
-from scgrid.core.settings import Settings
-from scgrid.grid.designs._design import Case, Design, DesignContext, Filtered, Names, OneOrMore, Split
+from scgrid.core.settings import Names, OneOrMore, Settings
+from scgrid.grid.design import Design, DesignContext
 from scgrid.grid.designs._folds import split_names
 from scgrid.grid.designs._sources import Portion, find_sources
 from scgrid.grid.pooling import aligned
+from scgrid.grid.splits import Case, Filtered, Split
 from scgrid.storage.selection import Selection
 
 

@@ -7,10 +7,12 @@ from pydantic import Field
 from scipy import sparse
 
 from scgrid.core.errors import InputError
+from scgrid.core.settings import OneOrMore
 from scgrid.core.types import Array, Matrix, Scale
-from scgrid.grid.designs._design import POOLED, Case, Design, DesignContext, Filtered, OneOrMore, Split
+from scgrid.grid.design import Design, DesignContext
 from scgrid.grid.designs._strata import stratified_order
 from scgrid.grid.downsampling import largest
+from scgrid.grid.splits import POOLED, Case, Filtered, Split
 from scgrid.methods.normalisation import normalise
 from scgrid.numerics.statistics import moments
 from scgrid.storage.ingest import ingest

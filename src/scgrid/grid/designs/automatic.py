@@ -1,6 +1,7 @@
-from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
+from scgrid.grid.design import SingleDatasetDesign
 from scgrid.grid.designs.cross_validation import CrossValidation
 from scgrid.grid.designs.held_out_groups import HeldOutGroups, grouping_role
+from scgrid.grid.splits import Case, Filtered
 
 
 class Automatic(SingleDatasetDesign):

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign, TooLittle
+from scgrid.grid.design import SingleDatasetDesign
 from scgrid.grid.designs._folds import MOST_FOLDS, splits_by
+from scgrid.grid.splits import Case, Filtered, TooLittle
 from scgrid.numerics.sampling import stratified_folds
 
 

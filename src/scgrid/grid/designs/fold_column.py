@@ -1,6 +1,7 @@
 from scgrid.core.errors import InputError
-from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
+from scgrid.grid.design import SingleDatasetDesign
 from scgrid.grid.designs._folds import MOST_FOLDS, splits_by, with_known
+from scgrid.grid.splits import Case, Filtered
 
 
 class FoldColumn(SingleDatasetDesign):

@@ -3,12 +3,13 @@ import pandas as pd
 from pydantic import Field
 
 from scgrid.core.errors import InputError
-from scgrid.grid.designs._design import Case, Filtered, SingleDatasetDesign
+from scgrid.grid.design import SingleDatasetDesign
 from scgrid.grid.designs._folds import MOST_FOLDS, splits_by, with_known
+from scgrid.grid.splits import Case, Filtered
 
 
 def grouping_role(data: Filtered) -> str | None:
-    return next((role for role in ("group", "batch") if role in data.selection.cells), None)
+    return data.selection.first_role("group", "batch")
 
 
 class HeldOutGroups(SingleDatasetDesign):

@@ -1,4 +1,5 @@
-from scgrid.grid.designs._design import POOLED, Case, Filtered, SingleDatasetDesign, Split
+from scgrid.grid.design import SingleDatasetDesign
+from scgrid.grid.splits import POOLED, Case, Filtered, Split
 
 
 class Integration(SingleDatasetDesign):

@@ -3,9 +3,11 @@ from typing import Annotated
 from pydantic import Field
 
 from scgrid.core.errors import InputError, unknown
-from scgrid.grid.designs._design import Case, Filtered, Names, SingleDatasetDesign, Split, TooLittle
+from scgrid.core.settings import Names
+from scgrid.grid.design import SingleDatasetDesign
 from scgrid.grid.designs._folds import MOST_FOLDS, split_names
 from scgrid.grid.designs._strata import dealt_folds
+from scgrid.grid.splits import Case, Filtered, Split, TooLittle
 
 FEWEST_FOLDS = 5
 

@@ -2,9 +2,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scgrid.core.errors import InputError, listing
-from scgrid.grid.designs._design import Case, DesignContext, Filtered, Split
+from scgrid.grid.design import DesignContext
 from scgrid.grid.designs._strata import dealt_folds
 from scgrid.grid.designs.across_datasets import AcrossDatasets
+from scgrid.grid.splits import Case, Filtered, Split
 from scgrid.storage.selection import Selection
 
 FOLDS = 5

@@ -3,8 +3,8 @@
 from scgrid.core.settings import InputFile
 from scgrid.core.types import Cost
 from scgrid.grid.builder import PlanBuilder
-from scgrid.grid.designs._design import Case
 from scgrid.grid.plan import Entry
+from scgrid.grid.splits import Case
 from scgrid.grid.variants import Variant
 
 COMPLEXITY, MARKERS = (f"{__package__}.{name}" for name in ("complexity", "marker_quality"))

@@ -32,10 +32,10 @@ class TaskContext:
         self.store.folder.write(f"{self._output}/{name}.parquet", to_parquet(table))
 
     def write_matrix(self, name: str, matrix: Matrix) -> None:
-        write_matrix(self.store.folder.address(f"{self._output}/{name}.zarr"), matrix)
+        write_matrix(self.store.matrix_address(self._output, name), matrix)
 
     def read_matrix(self, record: Record, name: str) -> Matrix:
-        return read_matrix(self.store.folder.address(f"{record.output}/{name}.zarr"))
+        return read_matrix(self.store.matrix_address(record.output, name))
 
     def record(self, versions: dict[str, str]) -> Record:
         """Metrics that are not finite are undefined, and left out with a note."""

@@ -5,7 +5,7 @@ from typing import Self
 
 import pandas as pd
 
-from scgrid.core.types import Array
+from scgrid.core.types import Array, coded
 from scgrid.storage.selection import Selection
 from scgrid.storage.store import Store
 
@@ -20,15 +20,10 @@ class Annotations:
 
     @classmethod
     def of(cls, cells: pd.DataFrame) -> Self:
-        batches, batch_names = _coded(cells["batch"])
-        types, type_names = _coded(cells.get("label", pd.Series()))
+        batch_names, batches = coded(cells["batch"].to_numpy(object))
+        type_names, types = coded(cells.get("label", pd.Series()).to_numpy(object))
         return cls(batches, batch_names, types if len(type_names) > 1 else None, type_names)
 
     @classmethod
     def load(cls, store: Store, key: str) -> Self:
         return cls.of(Selection.load(store, key).cells)
-
-
-def _coded(column: pd.Series) -> tuple[Array, Array]:
-    codes, names = pd.factorize(column.to_numpy(object), sort=True)
-    return codes, names

@@ -1,12 +1,10 @@
 """Plans correct -> neighbours -> scores and further analyses, for each method and for the controls."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from scgrid.core.errors import listing
 from scgrid.grid.builder import PlanBuilder
-from scgrid.grid.designs._design import Case
 from scgrid.grid.experiment import Experiment
 from scgrid.grid.integration.annotations import Annotations
 from scgrid.grid.integration.clustering_plan import ClusteringPlan
@@ -16,6 +14,7 @@ from scgrid.grid.integration.notes import annotation_notes, size_notes
 from scgrid.grid.integration.pseudo_batch_plan import PseudoBatchPlan
 from scgrid.grid.integration.settings import Analyses
 from scgrid.grid.plan import Part
+from scgrid.grid.splits import Case
 from scgrid.grid.variants import Variant, expand_methods
 from scgrid.methods.correct.precomputed import Precomputed
 
@@ -44,12 +43,13 @@ class IntegrationExperiment(Experiment, Analyses):
                 side_parts = clusterings.parts(correction) + pseudo_batches.parts(variant)
             method = variant.method
             if isinstance(method, Precomputed):  # its time and memory were spent elsewhere
-                builder.add_entry(name, case, variant, [*side_parts, Part(split.name, [], [correction.task, *scores])])
-                declared = builder.entries[-1].traits | {"output": method.kind, "uses_labels": method.made_with_labels}
-                builder.entries[-1] = replace(builder.entries[-1], traits=declared)
+                main = Part(split.name, [], [correction.task, *scores])
+                declared = {"output": method.kind, "uses_labels": method.made_with_labels}
             else:
-                builder.add_entry(name, case, variant, [*side_parts, Part(split.name, [correction.task], scores)])
-            graphs += [variant.name] * (correction.kind == "graph")
+                main, declared = Part(split.name, [correction.task], scores), {}
+            builder.add_entry(name, case, variant, [*side_parts, main], own_traits=declared)
+            if correction.kind == "graph" and not builder.tasks[correction.task].skip:
+                graphs.append(variant.name)
         if graphs:
             info.notes.append(
                 f"The graph of {listing(dict.fromkeys(graphs))} is scored on its own edges, so its entropies are not "

@@ -6,10 +6,10 @@ from scgrid.core.types import Cost
 from scgrid.grid.integration.corrections import Correction, Corrections
 from scgrid.grid.integration.markers import MARKER_CELLS
 from scgrid.grid.integration.settings import MarkerSettings
-from scgrid.methods.log_base import gives_log2
 from scgrid.methods.markers.definition import parents_of
 from scgrid.methods.markers.files import read_markers
 from scgrid.methods.markers.names import Naming, check_name_map
+from scgrid.methods.normalisation import gives_log2
 
 MARKERS = f"{__package__}.markers"
 

@@ -60,4 +60,4 @@ class Output:
 
     @property
     def _address(self) -> str:
-        return self.context.store.folder.address(f"{self.record.output}/output.zarr")
+        return self.context.store.matrix_address(self.record.output, "output")

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, ValidationInfo
 from scgrid.core.errors import InputError, unknown
 from scgrid.core.settings import resolve_path
 from scgrid.grid.builder import PlanBuilder
-from scgrid.grid.designs._design import POOLED, Case
+from scgrid.grid.splits import POOLED, Case
 from scgrid.methods.plugins import installed, load_reference, name_and_reference
 
 CLASSIFICATION, INTEGRATION = (f"{__package__}.{name}" for name in ("classification", "integration"))

@@ -1,11 +1,10 @@
-import os
-
 import numpy as np
 from pydantic import Field
 
 from scgrid.core.errors import Skip
 from scgrid.core.types import Cells, Cost, Prediction, Shape
 from scgrid.methods.contract import Classifier, Predictor
+from scgrid.methods.threads import task_threads
 from scgrid.numerics.blocks import dense, row_slices
 from scgrid.numerics.medians import group_medians
 
@@ -36,7 +35,7 @@ class SingleR(Classifier):
         columns = np.flatnonzero(np.ptp(group_medians(train.matrix, codes), axis=0))
         if len(columns) < 2:
             raise Skip("fewer than two genes have medians that differ between populations, so there are no markers")
-        threads = int(os.environ.get("OMP_NUM_THREADS", 1))
+        threads = task_threads()
         values, genes = dense(train.matrix[:, columns]).T, list(map(str, columns))
         reference = singler.train_single(values, list(populations[codes]), genes, num_threads=threads)
 

@@ -1,4 +1,3 @@
-import os
 from typing import Literal
 
 import numpy as np
@@ -7,6 +6,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from scgrid.core.errors import Skip, listing
 from scgrid.core.types import Cells, Cost, Matrix, Shape
 from scgrid.methods.contract import Corrector
+from scgrid.methods.threads import task_threads
 from scgrid.numerics.pca import pca_cost
 from scgrid.numerics.scaling import CAP, scaled_pcs
 
@@ -48,7 +48,7 @@ class Harmony(Corrector):
             theta=self.theta,
             nclust=int(np.clip(round(len(cells) / CELLS_PER_CLUSTER), 1, MOST_CLUSTERS)),
             random_state=self.seed,
-            ncores=int(os.environ.get("OMP_NUM_THREADS", 1)),
+            ncores=task_threads(),
             verbose=False,
             **(SCHEDULE_OF_2020 if self.schedule == "2020" else {}),
         )

@@ -1,25 +1,16 @@
 """What a design is given and what it yields."""
 
-from abc import abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, ClassVar, Self, TypeAlias
+from typing import Any, Self
 
 import pandas as pd
-from pydantic import BeforeValidator, Field
 
 from scgrid.core.errors import InputError
-from scgrid.core.settings import InputFile, Settings
-from scgrid.core.types import Array, TaskKind
+from scgrid.core.types import Array
 from scgrid.storage.dataset import Dataset
 from scgrid.storage.selection import Selection
-from scgrid.storage.store import Store
 
 POOLED = "all"
-
-OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-"""Marks a list setting that also takes a single value."""
-Names: TypeAlias = Annotated[tuple[str, ...], OneOrMore, Field(min_length=1)]
 
 
 class TooLittle(InputError):
@@ -84,30 +75,3 @@ class Case:
             return self.drawn_from or first.train
         both = Selection.stacked([first.train, first.test])
         return both.take(both.cells.sort_values(["matrix", "row"]).index)
-
-
-@dataclass(frozen=True)
-class DesignContext:
-    store: Store
-    seed: int
-    orthologs: InputFile | None = None
-
-
-class Design(Settings):
-    task: ClassVar[TaskKind] = "classify"
-    compares_datasets: ClassVar[bool] = False
-    """Whether a case may span data sets. Other designs are given one data set at a time."""
-    makes_batches: ClassVar[bool] = False
-
-    @abstractmethod
-    def cases(self, data: list[Filtered], context: DesignContext) -> Iterator[Case]: ...
-
-
-class SingleDatasetDesign(Design):
-    """A design that makes one case of each data set."""
-
-    def cases(self, data: list[Filtered], context: DesignContext) -> Iterator[Case]:
-        return (self.case(one, context.seed) for one in data)
-
-    @abstractmethod
-    def case(self, data: Filtered, seed: int) -> Case: ...
