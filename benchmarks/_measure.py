@@ -1,11 +1,13 @@
 """Timing and printing for the benchmarks."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from scgrid.numerics.jit import compile_kernels
@@ -27,11 +29,37 @@ def cpu_timed(function, *arguments):
         return result, time.process_time() - start
 
 
+def wall_and_peak(*command):
+    """A command's wall seconds, and the peak MB of its own process. Linux only."""
+    start, peak_mb = time.perf_counter(), 0.0
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            # The kernel's own account of a child starts at the size of its parent.
+            peak_mb = max(peak_mb, peak_of(process.pid))
+            time.sleep(0.02)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return time.perf_counter() - start, peak_mb
+
+
+def peak_of(process):
+    """The peak resident MB of a process ID, or of `self`; 0 once it has ended."""
+    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process}/status").read_text())
+    return int(found[1]) / 1024 if found else 0.0
+
+
 def wall_timed(*command):
     """A command's wall seconds."""
-    start = time.perf_counter()
-    subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    return wall_and_peak(*command)[0]
+
+
+def task_usage(results):
+    """The finished tasks by title, with `kind` (the method or analysis), `cpu_seconds` and `peak_mb`."""
+    records = {title: results.outcomes.record(key) for key, title in results.plan.titles.items()}
+    table = pd.DataFrame({title: record.usage for title, record in records.items() if record.status == "done"}).T
+    kinds = table.index.str.replace(r"(^score|^pool) .*|(.*?) (of|on) .*", r"\1\2", regex=True)
+    return table[["cpu_seconds"]].assign(kind=kinds, peak_mb=table.filter(like="_mb").max(axis=1))
 
 
 def print_rows(rows):

@@ -10,7 +10,14 @@ import tempfile
 import time
 import warnings
 
-DATASETS = ("pancreas_baron_mouse", "pbmc_zheng_sorted_3874", "pbmc_kang_8donors_12k")
+DATASETS = (
+    "pancreas_baron_mouse",
+    "pbmc_zheng_sorted_3874",
+    "pbmc_kang_8donors_12k",
+    "pancreas_baron_human_2142",
+    "brain_zeisel",
+    "cellbench_celseq2_5cl",
+)
 METHODS = ("lda", "svm_rejection", "svm", "rf", "knn", "nmc")
 
 

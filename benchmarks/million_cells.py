@@ -7,10 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import pandas as pd
-
 import scgrid
-from benchmarks._measure import print_rows, wall_timed
+from benchmarks._measure import print_rows, task_usage, wall_timed
 from tests.support import SCGRID
 
 GRIDS = {"classify": "svm,scmap_cluster", "integrate": "combat,harmony"}
@@ -24,19 +22,17 @@ def measure(cells):
             flags = "--label", "cell_type", "--batch", "batch", "--task", task, "--methods", methods
             seconds = wall_timed(*SCGRID, "run", data, *flags, "--out", out)
             results = scgrid.load(out)
-            usages = {title: results.outcomes.record(key).usage for key, title in results.plan.titles.items()}
-            tasks = pd.DataFrame(usages).T
-            peaks = tasks.filter(like="_mb").max(axis=1)
-            kinds = tasks["cpu_seconds"].groupby(lambda title: title.split()[0]).sum().nlargest(4)
+            tasks = task_usage(results)
+            kinds = tasks.groupby("kind")["cpu_seconds"].sum().nlargest(4)
             yield {
                 "cells": f"{cells:,}",
                 "methods": methods,
-                "tasks done": f"{results.counts['done']} of {len(tasks)}",
+                "tasks done": f"{results.counts['done']} of {len(results.plan.titles)}",
                 "wall seconds": seconds,
                 "tasks' CPU seconds": tasks["cpu_seconds"].sum(),
                 "most of them": ", ".join(f"{kind} {spent:,.0f}" for kind, spent in kinds.items()),
-                "largest task": peaks.idxmax(),
-                "its MB": peaks.max(),
+                "largest task": tasks["peak_mb"].idxmax(),
+                "its MB": tasks["peak_mb"].max(),
                 "report, MB": (out / "report.html").stat().st_size / 1e6,
             }
 
