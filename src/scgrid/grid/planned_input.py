@@ -9,6 +9,10 @@ from scgrid.methods.contract import Method
 from scgrid.methods.normalisation import unavailable_reason
 from scgrid.storage.selection import Selection
 
+SELECTED_DENSITY = 3
+"""Selected genes are taken to be detected this many times as often as the average gene."""
+VALUE_MB = 8e-6
+
 
 @dataclass(frozen=True)
 class PlannedInput:
@@ -31,11 +35,17 @@ class PlannedInput:
 
     def shape_for(self, method: Method) -> Shape:
         genes = self.shape.genes if method.genes == "all" else min(self.shape.genes, method.genes)
-        return replace(self.shape, genes=genes, values_per_cell=min(self.shape.values_per_cell, genes / 2))
+        share = min(1, SELECTED_DENSITY * genes / self.shape.genes) if method.reads_values else 0
+        return replace(self.shape, genes=genes, values_per_cell=min(share * self.shape.values_per_cell, genes / 2))
 
     def cost(self, method: Method) -> Cost:
-        estimate, values = method.estimate(self.shape_for(method)), self.shape.stored_values
-        return Cost(estimate.seconds + 3e-8 * values, estimate.memory_mb + 8e-6 * values)
+        given, read = self.shape_for(method), self.shape.stored_values * method.reads_values
+        estimate = method.estimate(given)
+        if given.genes == self.shape.genes:
+            memory_mb = VALUE_MB * read + estimate.memory_mb
+        else:  # all that was read is freed once the genes are selected
+            memory_mb = VALUE_MB * given.stored_values + max(VALUE_MB * read, estimate.memory_mb)
+        return Cost(estimate.seconds + 3e-8 * read, memory_mb)
 
     def skip_reason(self, method: Method) -> str | None:
         reasons = (unavailable_reason(scale, method.normalisation) for scale in sorted(self.scales))

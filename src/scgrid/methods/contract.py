@@ -42,6 +42,8 @@ class Method(Settings):
     by_default: ClassVar[bool] = True
     """Whether it runs when the user names no methods, provided that `estimate` says it is quick."""
     control: ClassVar[bool] = False
+    reads_values: ClassVar[bool] = True
+    """A control that answers from the labels alone is given no genes."""
     uses_gpu: ClassVar[bool] = False
 
     normalisation: Normalisation = "log_cp10k"

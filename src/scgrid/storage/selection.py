@@ -52,6 +52,9 @@ class Selection:
     def take_genes(self, columns: Array | pd.Series) -> Self:
         return replace(self, genes=self.genes.iloc[np.asarray(columns)].reset_index(drop=True))
 
+    def without_genes(self) -> Self:
+        return self.take_genes(np.empty(0, int))
+
     def with_role(self, role: str, values: Array | pd.Series | str) -> Self:
         """With this label, batch or group for each cell, or one for all."""
         return replace(self, cells=self.cells.assign(**{role: values}).astype({role: "category"}))

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
 from scgrid.core.types import Cost
 from scgrid.grid.builder import PlanBuilder
 from scgrid.grid.classification.corrected_input import joined, output_form, pair_problem
@@ -13,7 +11,6 @@ from scgrid.grid.plan import Part
 from scgrid.grid.planned_input import PlannedInput
 from scgrid.grid.splits import Split
 from scgrid.grid.variants import Variant
-from scgrid.methods.classify._control import LabelControl
 from scgrid.methods.contract import Classifier, Corrector
 
 CLASSIFY, CLASSIFY_CORRECTED, NOVELTY, SCORE = (
@@ -48,9 +45,7 @@ class SplitTasks:
         return Part(self._split.name, [*costs, *novelty], [score])
 
     def _classify(self, title: str, variant: Variant) -> str:
-        cells, given = self.cells, self.given
-        if isinstance(variant.method, LabelControl):
-            cells, given = self._without_genes, replace(given, shape=replace(given.shape, values_per_cell=0))
+        cells, given = self.cells if variant.method.reads_values else self._without_genes, self.given
         skip = self._skip or given.skip_reason(variant.method)
         return self._builder.add_task(
             CLASSIFY, title, cells, variant=variant, cost=given.cost(variant.method), skip=skip
@@ -97,4 +92,4 @@ class SplitTasks:
     @cached_property
     def _without_genes(self) -> dict[str, str]:
         parts = {"train": self._split.train, "query": self._query}
-        return {name: part.take_genes(np.empty(0, int)).save(self._builder.store) for name, part in parts.items()}
+        return {name: part.without_genes().save(self._builder.store) for name, part in parts.items()}

@@ -43,7 +43,7 @@ class Corrections:
             task = self.builder.add_task(
                 CORRECT,
                 title,
-                {"cells": self.labelled if method.uses_labels else self._unlabelled},
+                {"cells": self._cells_for(method)},
                 variant=variant,
                 cost=self.given.cost(method),
                 skip=self._skip_reason(method),
@@ -73,6 +73,11 @@ class Corrections:
     def cost(self, *, seconds: float, memory_mb: float) -> Cost:
         """From amounts per cell."""
         return Cost(0.05 + seconds * len(self.selection), 50 + memory_mb * len(self.selection))
+
+    def _cells_for(self, method: Corrector) -> str:
+        if not method.reads_values:
+            return self.selection.without_genes().save(self.builder.store)
+        return self.labelled if method.uses_labels else self._unlabelled
 
     def _skip_reason(self, method: Corrector) -> str | None:
         if method.uses_labels and not self.given.shape.populations:

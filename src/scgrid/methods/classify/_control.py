@@ -4,8 +4,9 @@ from scgrid.methods.contract import Classifier
 
 
 class LabelControl(Classifier):
-    """Answers from the training labels alone, so the grid reads no expression for it."""
+    """Answers from the training labels alone."""
 
     implementation = "scgrid"
     control = True
+    reads_values = False
     by_default = False

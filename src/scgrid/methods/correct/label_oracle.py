@@ -11,6 +11,7 @@ class LabelOracle(Corrector):
 
     implementation = "scgrid"
     control = True
+    reads_values = False
     by_default = False
     uses_labels = True
 
