@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from benchmarks._measure import print_rows
+from benchmarks._measure import peak_of, print_rows
 from scgrid.storage.ingest import ingest
 from scgrid.storage.source import DatasetConfig
 from scgrid.storage.store import Store
@@ -75,8 +75,7 @@ def _measure(reader, path, rows):
     wall, cpu = time.perf_counter(), time.process_time()
     reader(path, rows)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-    return {"CPU s": cpu, "wall s": wall, "peak MB": int(peak.split()[1]) / 1024}
+    return {"CPU s": cpu, "wall s": wall, "peak MB": peak_of("self")}
 
 
 def measured(title, reader, path, rows=None):
