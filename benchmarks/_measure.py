@@ -57,7 +57,9 @@ def wall_timed(*command):
 def task_usage(results):
     """The finished tasks by title, with `kind` (the method or analysis), `cpu_seconds` and `peak_mb`."""
     records = {title: results.outcomes.record(key) for key, title in results.plan.titles.items()}
-    table = pd.DataFrame({title: record.usage for title, record in records.items() if record.status == "done"}).T
+    table = pd.DataFrame(
+        {title: record.usage for title, record in records.items() if record and record.status == "done"}
+    ).T
     kinds = table.index.str.replace(r"(^score|^pool) .*|(.*?) (of|on) .*", r"\1\2", regex=True)
     return table[["cpu_seconds"]].assign(kind=kinds, peak_mb=table.filter(like="_mb").max(axis=1))
 
