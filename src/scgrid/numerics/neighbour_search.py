@@ -12,7 +12,7 @@ EXACT_CELLS = 30_000
 REGION_CELLS, PROBES_PER_ROOT = 400, 5.5
 """Above the limit a cell is compared with the cells of its nearest k-means regions, as many as 5.5 times the
 root of their number. With a fixed number the error would grow with the cells."""
-QUERIES = 20_000
+QUERIES, TILE_VALUES = 20_000, 1 << 17
 
 
 def search(values: Array, k: int, rows: Array | None = None, *, exact_cells: int = EXACT_CELLS) -> Neighbours:
@@ -39,12 +39,12 @@ def _nearest_by_regions(reference: Array, k: int, query: Array) -> Neighbours:
     norms, narrow = row_sums(reference, power=2), np.min_scalar_type(len(centres))  # short integers sort faster
     indices, best = np.zeros((len(query), k), np.int64), np.full((len(query), k), np.inf)
     for batch in row_slices(len(query), 1, QUERIES):
-        probes = nearest(centres, round(PROBES_PER_ROOT * len(centres) ** 0.5), query[batch], dtype=np.float32).indices
+        probes = _probes(centres, query[batch])
         # Nearer regions go first, so that few cells of the others get into a list.
         for stage in filter(np.size, np.split(probes, [8], axis=1)):
             for columns, visits in zip(members, group_rows(stage.ravel().astype(narrow), len(centres)), strict=True):
                 tile, visitors = reference[columns].T, batch.start + visits // stage.shape[1]
-                for part in row_slices(len(visitors), len(columns), 1 << 17):
+                for part in row_slices(len(visitors), len(columns), TILE_VALUES):
                     rows = visitors[part]
                     keep_nearest(query[rows] @ tile, norms[columns], rows, columns, False, indices, best)
     found = finished_lists(indices, best, row_sums(query, power=2))
@@ -52,6 +52,17 @@ def _nearest_by_regions(reference: Array, k: int, query: Array) -> Neighbours:
         exact = nearest(reference, k, query[short])
         found.indices[short], found.distances[short] = exact.indices, exact.distances
     return found
+
+
+def _probes(centres: Array, query: Array) -> Array:
+    """Each query's nearest regions, nearest first. Lists this long are quicker to select than to insert into."""
+    count = min(len(centres), round(PROBES_PER_ROOT * len(centres) ** 0.5))
+    probes, halves = np.empty((len(query), count), np.int64), row_sums(centres, power=2).astype(np.float32) / 2
+    for rows in row_slices(len(query), len(centres), TILE_VALUES):
+        distances = halves - query[rows] @ centres.T
+        chosen = np.argpartition(distances, count - 1)[:, :count]
+        probes[rows] = np.take_along_axis(chosen, np.take_along_axis(distances, chosen, 1).argsort(), 1)
+    return probes
 
 
 def _centres(shuffled: Array, count: int) -> Array:

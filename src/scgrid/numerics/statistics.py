@@ -71,10 +71,24 @@ def moments(matrix: Matrix, codes: Array | None = None, groups: int | None = Non
 def row_sums(matrix: Matrix, power: int = 1) -> Array:
     """Each row's sum of values, or of their squares with `power=2`."""
     sums = np.zeros(matrix.shape[0])
-    for rows, block in row_blocks(matrix):
-        block = block.astype(np.float64)
-        sums[rows] = (block if power == 1 else block**power).sum(axis=1)
+    if sparse.issparse(matrix):
+        matrix = matrix.tocsr()
+        _sum_sparse_rows(matrix.data, matrix.indptr, power == 2, sums)
+    else:
+        for rows, block in row_blocks(matrix):
+            block = block.astype(np.float64)
+            sums[rows] = (block if power == 1 else block**power).sum(axis=1)
     return sums
+
+
+@kernel(*(f"({t}[::1], i4[::1], b1, f8[::1])" for t in ("f4", "f8")), fastmath={"reassoc"})
+def _sum_sparse_rows(values: Array, starts: Array, squared: bool, sums: Array) -> None:
+    for row in range(len(sums)):
+        total = 0.0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            value = np.float64(values[entry])
+            total += value * value if squared else value
+        sums[row] = total
 
 
 def scale_rows(matrix: Matrix, factors: Array) -> None:
