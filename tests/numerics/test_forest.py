@@ -10,6 +10,11 @@ def counts(random, cells, genes):
     return np.log1p(random.poisson(random.gamma(0.3, 2, genes), (cells, genes))).astype(np.float32)
 
 
+def stored_twice(values):
+    halves = sparse.csr_array(values / 2)
+    return sparse.csr_array((halves.data.repeat(2), halves.indices.repeat(2), 2 * halves.indptr), halves.shape)
+
+
 SHAPES = {
     "sparse": lambda random: sparse.csr_array(counts(random, 400, 300)),
     "many cells, few genes": lambda random: counts(random, 3000, 5),
@@ -19,6 +24,7 @@ SHAPES = {
     "nearly equal": lambda random: (random.integers(0, 4, (200, 9)) * 6e-8).astype(np.float32),
     "all zero": lambda random: sparse.csr_array((60, 4), dtype=np.float32),
     "stored zeros": lambda random: sparse.csr_array(counts(random, 100, 30)).floor(),
+    "duplicate entries": lambda random: stored_twice(counts(random, 100, 30)),
 }
 
 
@@ -33,4 +39,5 @@ def test_the_forest_is_scikit_learns(shape, classes, seed):
     assert (train != given).sum() == 0
     library = RandomForestClassifier(6, random_state=seed).fit(sparse.csr_array(train).toarray(), codes)
     assert [len(tree.nodes) for tree in forest.trees] == [tree.tree_.node_count for tree in library.estimators_]
-    np.testing.assert_allclose(forest.probabilities(query), library.predict_proba(query), atol=1e-12)
+    expected = library.predict_proba(sparse.csr_array(query).toarray())  # its sparse path does not add duplicates
+    np.testing.assert_allclose(forest.probabilities(query), expected, atol=1e-12)

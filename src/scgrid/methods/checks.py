@@ -40,6 +40,8 @@ def checked_correction(output: Matrix, cells: Cells, kind: OutputKind) -> Matrix
     width = {"matrix": len(cells.genes), "graph": len(cells)}.get(kind)
     if output.ndim != 2 or output.shape != (len(cells), width or output.shape[1] or 1):
         raise BadOutput(f"the {kind} has the shape {output.shape}, not ({len(cells)}, {width or 'dimensions'})")
+    if is_sparse and kind == "matrix":
+        output.sum_duplicates()  # variances and lengths square each stored value
     if not all(np.isfinite(block.data if is_sparse else block).all() for _, block in row_blocks(output)):
         raise BadOutput(f"the {kind} holds NaN or infinite values")
     return output

@@ -24,8 +24,8 @@ def sorted_columns(matrix: Matrix) -> SortedColumns:
         rows, starts = np.tile(np.arange(cells, dtype=np.uint32), genes), np.arange(genes + 1) * cells
     else:
         stored = sparse.csc_array(matrix, dtype=np.float32, copy=True)
+        stored.sum_duplicates()  # also sorts; a row listed twice would overrun the trees' buffers
         stored.eliminate_zeros()
-        stored.sort_indices()
         values, starts = stored.data, stored.indptr.astype(np.int64)
         rows = stored.indices.astype(np.int32, copy=False).view(np.uint32)
     words = _row_bits(starts, rows, cells)

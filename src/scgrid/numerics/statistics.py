@@ -1,7 +1,7 @@
 """Sums, means and variances of rows, columns and groups, accumulated in float64."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -68,7 +68,7 @@ def moments(matrix: Matrix, codes: Array | None = None, groups: int | None = Non
     return Moments(sizes[:, None], totals[..., 0], totals[..., 1], totals[..., 2])
 
 
-def row_sums(matrix: Matrix, power: int = 1) -> Array:
+def row_sums(matrix: Matrix, power: Literal[1, 2] = 1) -> Array:
     """Each row's sum of values, or of their squares with `power=2`."""
     sums = np.zeros(matrix.shape[0])
     if sparse.issparse(matrix):
