@@ -29,6 +29,7 @@ def test_the_tutorial(tmp_path):
     for line in "".join(examples("docs/tutorial.md", "sh")).splitlines():
         ended = scgrid(*shlex.split(line)[1:], cwd=tmp_path)
         assert ended.returncode == 0, (line, ended.stderr)
+        assert "Do not rely" not in ended.stdout, line
     assert len(pd.read_csv(tmp_path / "labels.csv")) == 200
     assert (tmp_path / "corrected.h5ad").exists()
     (script,) = examples("docs/tutorial.md", "python")

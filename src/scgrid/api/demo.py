@@ -19,6 +19,7 @@ def demo_config() -> dict[str, Any]:
                 "anndata": _with_simulated_batches(real),
                 "label": "bulk_labels",
                 "batch": "simulated_batch",
+                "scale": "log",  # the batches' factors hide it, and the run would ask the user to check
             },
         },
         "experiments": {
