@@ -76,7 +76,8 @@ class Corrections:
 
     def _cells_for(self, method: Corrector) -> str:
         if not method.reads_values:
-            return self.selection.without_genes().save(self.builder.store)
+            cells = self.selection if method.uses_labels else self.selection.without("label")
+            return cells.without_genes().save(self.builder.store)
         return self.labelled if method.uses_labels else self._unlabelled
 
     def _skip_reason(self, method: Corrector) -> str | None:
