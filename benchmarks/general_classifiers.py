@@ -49,8 +49,8 @@ def plain_script(path):
     from sklearn.model_selection import StratifiedKFold
 
     data = anndata.read_h5ad(path)
-    data = data[data.obs.groupby("cell_type", observed=True)["cell_type"].transform("size") >= 10]
     data = data[:, data.X.getnnz(axis=0) > 0]  # as scgrid does
+    data = data[data.obs.groupby("cell_type", observed=True)["cell_type"].transform("size") >= 10]
     values, labels = data.X.astype("float32").log1p(), data.obs["cell_type"].to_numpy(str)
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(labels, labels))
     jobs = (delayed(plain_fold)(name, values, labels, *fold) for name in METHODS for fold in folds)
