@@ -1,4 +1,4 @@
-"""The search for 90 neighbours among 100,000 cells beside faiss's indexes, in CPU seconds.
+"""The search for the metrics' neighbours among 100,000 cells beside faiss's indexes, in CPU seconds.
 
 One input has overlapping cell types; the other has tight clusters far apart, as cell lines are.
 """
@@ -8,9 +8,10 @@ import numpy as np
 
 from benchmarks._measure import cpu_timed, print_rows
 from benchmarks.integration_metrics import simulated
+from scgrid.metrics.space import NEIGHBOURS
 from scgrid.numerics.neighbour_search import PROBES_PER_ROOT, REGION_CELLS, search
 
-CELLS, K, CHECKED = 100_000, 89, 1000
+CELLS, CHECKED = 100_000, 1000
 REGIONS = CELLS // REGION_CELLS
 PROBES = f"nprobe={round(PROBES_PER_ROOT * REGIONS**0.5)}"
 INDEXES = {
@@ -25,7 +26,7 @@ def with_faiss(values, description, parameters):
     index.train(values[: 50 * REGIONS])
     index.add(values)
     faiss.ParameterSpace().set_index_parameters(index, parameters)
-    return index.search(values, K + 1)[1]
+    return index.search(values, NEIGHBOURS + 1)[1]
 
 
 def rows():
@@ -33,8 +34,8 @@ def rows():
     apart = random.normal(size=(CELLS, 50)) + random.normal(0, 15, (30, 50))[random.integers(30, size=CELLS)]
     for name, values in (("overlapping", simulated(CELLS)[0]), ("apart", apart)):
         values = random.permutation(values).astype(np.float32)
-        exact = search(values, K, np.arange(CHECKED), exact_cells=CELLS).indices
-        runs = {"scgrid": (lambda values: search(values, K).indices, values)}
+        exact = search(values, NEIGHBOURS, np.arange(CHECKED), exact_cells=CELLS).indices
+        runs = {"scgrid": (lambda values: search(values, NEIGHBOURS).indices, values)}
         runs |= {f"faiss {index}": (with_faiss, values, index, given) for index, given in INDEXES.items()}
         for method, call in runs.items():
             found, seconds = cpu_timed(*call)

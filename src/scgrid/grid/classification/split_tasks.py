@@ -45,11 +45,10 @@ class SplitTasks:
         return Part(self._split.name, [*costs, *novelty], [score])
 
     def _classify(self, title: str, variant: Variant) -> str:
-        cells, given = self.cells if variant.method.reads_values else self._without_genes, self.given
-        skip = self._skip or given.skip_reason(variant.method)
-        return self._builder.add_task(
-            CLASSIFY, title, cells, variant=variant, cost=given.cost(variant.method), skip=skip
-        )
+        method = variant.method
+        cells = self.cells if method.reads_values else self._without_genes
+        skip = self._skip or self.given.skip_reason(method)
+        return self._builder.add_task(CLASSIFY, title, cells, variant=variant, cost=self.given.cost(method), skip=skip)
 
     def _classify_corrected(self, title: str, variant: Variant, corrector: Variant) -> list[str]:
         method, first = variant.method, corrector.method

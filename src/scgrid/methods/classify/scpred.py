@@ -8,7 +8,7 @@ from scipy.special import expit
 from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Cells, Cost, Prediction, Shape
 from scgrid.methods.contract import Classifier, Predictor
-from scgrid.methods.folds import dealt_folds
+from scgrid.methods.folds import inner_folds
 from scgrid.methods.normalisation import Normalisation
 from scgrid.numerics.pca import fit_pca
 from scgrid.numerics.platt import fit_platt
@@ -72,9 +72,9 @@ class ScPred(Classifier):
         fits: list[RbfFit] = []
         for cost in COSTS:
             fits.append(svm.fit(cost, start=fits[-1] if fits else None))
-        folds = dealt_folds(inside, self.tuning_folds, random)
+        folds = inner_folds(inside, self.tuning_folds, random)
         best = max(fits, key=lambda fit: _mean_auc(_held_out_scores(svm, fit, folds), inside, folds))
-        parts = dealt_folds(inside, CALIBRATION_PARTS, random)
+        parts = inner_folds(inside, CALIBRATION_PARTS, random)
         slope, offset = fit_platt(_held_out_scores(svm, best, parts), inside)
         support, weights = points[best.weights != 0] * width, best.weights[best.weights != 0]
         return lambda query: expit(slope * (rbf_scores(query * width, support, weights) + best.bias) + offset)

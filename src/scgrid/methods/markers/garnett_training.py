@@ -7,7 +7,7 @@ import numpy as np
 
 from scgrid.core.errors import Skip
 from scgrid.core.types import Array, Matrix
-from scgrid.methods.folds import dealt_folds
+from scgrid.methods.folds import inner_folds
 from scgrid.methods.markers.classifier import Signature
 from scgrid.methods.markers.definition import Parents, children, family
 from scgrid.methods.markers.garnett_clusters import communities
@@ -144,7 +144,7 @@ class Training:
     def _cross_validated(self, sample: Matrix, codes: Array, weights: Array, factors: Array) -> tuple[Array, Array]:
         """The fit at the strongest penalty that has the fewest errors on held-out examples."""
         penalties = np.outer(LAMBDAS, factors)
-        folds = dealt_folds(codes, FOLDS, self.random)
+        folds = inner_folds(codes, FOLDS, self.random)
         errors = np.zeros(len(LAMBDAS))
         for fold in range(FOLDS):
             used, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
